@@ -1,0 +1,111 @@
+package schema
+
+import "io"
+
+// Op is an operation of a module.
+type Op string
+
+// The operations. Only OpApply, OpDelete and OpClean may write.
+const (
+	OpInspect Op = "inspect" // report the object as it is, and as the spec wants it
+	OpApply   Op = "apply"   // give the object the Desired fields
+	OpDelete  Op = "delete"  // remove the object; succeed if it is gone already
+	OpClean   Op = "clean"   // remove what the unfinished step with this Token left lying about
+	OpReady   Op = "ready"   // say once whether the object, or an evaluator's subject, is ready
+	OpLookup  Op = "lookup"  // read a value
+	OpJudge   Op = "judge"   // decide a policy
+)
+
+// Purpose tells a handler why it is called, so that it can save work or act on it.
+type Purpose string
+
+// The purposes.
+const (
+	ToPlan    Purpose = "plan"    // inspect: everything in the reply counts
+	ToConfirm Purpose = "confirm" // inspect: only Current, UID, Memory and Holds count
+	ToVerify  Purpose = "verify"  // inspect: as ToPlan, right after an apply
+	ToRemove  Purpose = "remove"  // inspect: the object is about to be deleted; as ToConfirm
+	ToRerun   Purpose = "rerun"   // apply: a trigger or --force asks for it, whatever differs
+	ToRestore Purpose = "restore" // apply: Desired and Memory are an earlier Current and its Memory
+)
+
+// A Call is the input of one operation on one object.
+type Call struct {
+	Module  Module
+	Name    string // of the type, evaluator, lookup or policy in the module's manifest
+	Address Address
+	Target  Target
+	Grants  Grants // what the manifest asks for, given this spec
+	Purpose Purpose
+	Token   string // names the step, and is the same after a crash
+
+	// Spec is the spec, or the with of an evaluator, lookup or policy. It holds no
+	// Unknown, and fields marked as content or as a file hold a Content.
+	Spec    Fields
+	Record  *Record  // nil unless belay manages the object
+	Current Fields   // apply, delete: the object as just inspected; nil if absent
+	Desired Fields   // apply: the fields to give it
+	Memory  Fields   // apply, delete: the Memory of the inspection that goes with them
+	Made    []string // delete, clean: labels from Makes that may go too, if nothing uses them
+	Subject Fields   // ready by an evaluator: self. judge: what an expr policy would see
+
+	// Options are the same for the whole run: bundle, version, onConflict, labels,
+	// annotations, allowScaleToZero, noWait and readyTimeout (in seconds). The
+	// resource's own edits and adopt are added to them.
+	Options Fields
+	Log     io.Writer // for commands' output and the handler's own lines; may be nil
+}
+
+// A Reply is the result of one [Call]. Each operation fills its own part.
+type Reply struct {
+	// Err is a [Refusal] with the ground NoGrant if the run's ceiling was in the way.
+	Err  error
+	Note string // something that the user should read beside the result
+
+	// From inspect. Current and Desired cover the same fields, so that any
+	// difference between them is a change, and after an apply there is none.
+	// Apply may return Current, UID, Outputs, Memory and Parts too.
+	Current  Fields          // nil if the object is absent
+	Desired  Fields          // the spec's fields, as the target would store them
+	UID      string          // tells this object from a namesake
+	Identity string          // a canonical identity, where the spec alone can't give it
+	Outputs  Fields          // of the object as it is; they overlay those in the record
+	Planned  Fields          // the outputs that are certain to follow from Desired
+	Memory   Fields          // the handler's own notes; stored, never shown
+	Makes    []string        // labels of shared things that apply would make on the way, such as parent folders
+	Replaces []string        // paths of fields that can't change in place
+	Holds    []string        // the data and foreign objects that a delete would destroy
+	Later    string          // why the object can be inspected only once its step is due
+	Refusals []Refusal       // with the ground Conflict or Foreign
+	Parts    map[string]Part // the members of an object that stands for several resources
+
+	Kept bool // from delete: the object stays, and Note says why
+
+	Readiness Readiness // from ready
+	Value     any       // from lookup
+	Denials   []string  // from judge: a message for each violation
+}
+
+// A Part is one resource inside an object that is written in one operation, such
+// as a stack.
+type Part struct {
+	Type    string `json:"type"`
+	Spec    Fields `json:"spec,omitzero"`
+	Outputs Fields `json:"outputs,omitzero"`
+}
+
+// Health is an evaluator's answer.
+type Health string
+
+// The answers. Only Pending is worth waiting on.
+const (
+	Ready   Health = "ready"
+	Pending Health = "pending"
+	Broken  Health = "failed"
+)
+
+// Readiness is an evaluator's answer, with its reason.
+type Readiness struct {
+	State  Health `json:"state"`
+	Reason string `json:"reason"`
+}

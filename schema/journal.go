@@ -1,0 +1,134 @@
+package schema
+
+import (
+	"maps"
+	"time"
+)
+
+// State is one consistent reading of what is stored for a bundle.
+type State struct {
+	Records []*Record
+	Release Release
+	Last    *Run   // the newest run; nil before the first
+	Holder  string // who holds the lock, if someone else does
+	KeyErr  error  // why secrets were left [Sealed], if any were
+}
+
+// A Release is what a bundle as a whole last applied.
+type Release struct {
+	Version  string             `json:"version,omitempty"`
+	Exports  Fields             `json:"exports,omitzero"`
+	Metadata Fields             `json:"metadata,omitzero"`
+	Children map[string]Release `json:"children,omitempty"` // by [Address.Child], at any depth
+}
+
+// Rewrite returns a copy of r with [Rewrite] applied to all its values.
+func (r Release) Rewrite(f func(leaf any) any) Release {
+	r.Exports, r.Metadata, r.Children = r.Exports.Rewrite(f), r.Metadata.Rewrite(f), maps.Clone(r.Children)
+	for name, child := range r.Children {
+		r.Children[name] = child.Rewrite(f)
+	}
+	return r
+}
+
+// Status is how a run stands.
+type Status string
+
+// The statuses. A stored run that is Running or RollingBack while nobody holds
+// the lock was killed; the next writer settles it.
+const (
+	Running     Status = "running"
+	RollingBack Status = "rolling-back"
+	Succeeded   Status = "succeeded"
+	RunFailed   Status = "failed"
+	RolledBack  Status = "rolled-back"
+	Interrupted Status = "interrupted"
+)
+
+// A Run is a change set: one apply, destroy or revert that changed something.
+type Run struct {
+	ID       int            `json:"id"` // counts from 1 in each bundle
+	Command  string         `json:"command"`
+	Status   Status         `json:"status"`
+	Name     string         `json:"name,omitempty"`
+	Message  string         `json:"message,omitempty"`
+	Operator string         `json:"operator"`
+	Version  string         `json:"version,omitempty"`
+	Reverts  int            `json:"reverts,omitempty"`
+	Started  time.Time      `json:"started"`
+	Ended    time.Time      `json:"ended,omitzero"`
+	Summary  map[Action]int `json:"summary"`
+	Before   Release        `json:"-"` // what revert goes back to; stored with the run
+}
+
+// Effect is what became of an [Entry]'s intent.
+type Effect string
+
+// The effects.
+const (
+	Intended  Effect = "intended" // no outcome is stored yet
+	Happened  Effect = "done"
+	NotDone   Effect = "not-done"
+	Uncertain Effect = "unsure"
+)
+
+// An Entry is one line of a run's journal: the passage of one object from one
+// side to the other. It is stored before the step acts, and again after.
+type Entry struct {
+	Run     int     `json:"run"`
+	Seq     int     `json:"seq"`             // the order in which entries began, from 1
+	Ended   int     `json:"ended,omitempty"` // the highest Seq that had begun when this one ended
+	Token   string  `json:"token"`
+	Address Address `json:"address"`
+	Action  Action  `json:"action"`
+	Before  Side    `json:"before"`
+	After   Side    `json:"after"`
+	Acts    bool    `json:"acts,omitempty"`   // false if only the record changes
+	Undoes  int     `json:"undoes,omitempty"` // in a rollback, the Seq that it takes back
+	Effect  Effect  `json:"effect"`
+	Reason  string  `json:"reason,omitempty"`
+}
+
+// A Side is an object and its record, before or after a step.
+type Side struct {
+	Image
+	Record *Record `json:"record,omitempty"` // nil if belay does not manage it
+}
+
+// Rewrite returns a copy of e with [Rewrite] applied to all its values.
+func (e Entry) Rewrite(f func(leaf any) any) Entry {
+	e.Before = Side{e.Before.rewrite(f), e.Before.Record.Rewrite(f)}
+	e.After = Side{e.After.rewrite(f), e.After.Record.Rewrite(f)}
+	return e
+}
+
+// A Log is what one attempt of a step, a hook or a check printed.
+type Log struct {
+	Run     int       `json:"run"`
+	Address string    `json:"address"` // of the resource, or the name of a hook or check
+	Phase   string    `json:"phase"`   // as in apply, delete, undo, before, after
+	Attempt int       `json:"attempt"`
+	Started time.Time `json:"started"`
+	Output  string    `json:"output"`
+	Error   string    `json:"error,omitempty"`
+}
+
+// A Commit is a set of writes that reach the disk together or not at all. Runs,
+// entries and records replace those with the same ID or Seq.
+type Commit struct {
+	Run     *Run
+	Entry   *Entry
+	Put     []*Record
+	Remove  []string // IDs of records
+	Release *Release
+	Logs    []Log
+	Blobs   []Blob
+}
+
+// A Blob is content to keep for as long as a record or an entry refers to it.
+type Blob struct {
+	Content
+	Secret bool
+	Open   Opener  // nil if the bytes stay on a target
+	On     *Target // that target
+}
