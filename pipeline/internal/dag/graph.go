@@ -1,0 +1,140 @@
+// Package dag is the third stage: it expands a valid bundle into instances, orders
+// them, and resolves each one against the values known so far.
+package dag
+
+import (
+	"time"
+
+	"github.com/belay-run/belay/pipeline/internal/catalog"
+	"github.com/belay-run/belay/policies"
+	"github.com/belay-run/belay/schema"
+)
+
+// A Graph is an expanded bundle.
+type Graph struct {
+	Name, Version string
+	Settings      Settings
+	Targets       map[string]*Target // with schema.Local
+	Nodes         []*Node            // dependencies first; ties go by name
+	Bundles       []*Bundle          // the root, then each child instance, parents first
+	Moved         []Move
+	LeftOut       []schema.Address // instances whose when is false already
+}
+
+// Settings are the root bundle's.
+type Settings struct {
+	OnFailure        schema.OnFailure
+	Parallel         int
+	AllowScaleToZero bool
+	Rollout          *Rollout
+}
+
+// A Rollout divides machines into batches.
+type Rollout struct {
+	Batch          int  // machines at a time; 0 for all
+	Percent        bool // Batch is a percentage
+	MaxFailPercent int
+	By             []string // tags that are batched apart
+}
+
+// A Target is a place with what the bundle says of it.
+type Target struct {
+	schema.Target
+	Tags []string
+	Cost float64
+}
+
+// A Move is one entry of moved, with the child's prefix applied. A side with no
+// key or no target stands for all instances of the block.
+type Move struct{ From, To schema.Address }
+
+// A Bundle is the root or one instance of an include.
+type Bundle struct {
+	Child        string // as in [schema.Address]
+	Params       schema.Fields
+	Policies     []Policy
+	Checks       []*Check
+	RecreateWith []string // as in [Node]
+	bundleSource
+}
+
+// A Policy is a rule of a bundle or a pack: Match, Assert and Message, or Use and With.
+type Policy struct {
+	Name     string
+	Position schema.Position
+	Level    schema.Level
+	Whole    bool // scope: plan
+	Match    *policies.Expr
+	Assert   *policies.Expr
+	Message  *policies.Expr // a template
+	Use      *catalog.Type
+	With     schema.Fields
+}
+
+// A Node is one instance of a resource, or one data lookup.
+type Node struct {
+	Address  schema.Address // of a lookup: Name is "data.NAME"
+	Position schema.Position
+	Type     *catalog.Type
+	Lookup   bool
+	Target   *Target
+	Edges    []Edge // direct, one for each dependency
+
+	// Unexpanded means that its each is not known yet, so it stands for all instances.
+	Unexpanded bool
+	// Whole is the node that writes this one as a part of itself, such as a stack. Parts is the reverse.
+	Whole *Node
+	Parts []*Node
+
+	Triggers     []string // names for [schema.Address.In], with the child's prefix
+	RecreateWith []string // the same, with those of the includes around it
+	Tags         []string
+	Retry        *int          // nil if not set
+	Timeout      time.Duration // 0 if not set
+	Protect      bool
+	Retain       bool
+	Adopt        string // restore, own, or empty for the type's default
+	KeepEdits    bool
+	Ready        *Check // nil for the handler's own
+	nodeSource
+}
+
+// An Edge says that a node waits for another to be ready.
+type Edge struct {
+	To       *Node
+	Reads    bool // an expression of the node's spec or when reads To's value
+	Position schema.Position
+}
+
+// A Check is a resource's ready, or one of a bundle's checks. With neither Expr nor
+// Use it only sets the times for the handler's own.
+type Check struct {
+	Name              string // checks.NAME, with the child's prefix; empty for a ready
+	Target            *Target
+	Expr              *policies.Expr
+	Use               *catalog.Type
+	Timeout, Interval time.Duration // 0 if not set
+	checkSource
+}
+
+// Values gives what resources.NAME or data.NAME holds for a node, so far. It returns
+// a [schema.Unknown] for what isn't known, and false if the node was left out.
+type Values func(*Node) (any, bool)
+
+// Resolved is a node with its expressions evaluated as far as values allow.
+type Resolved struct {
+	LeftOut   bool // when is false; nothing else is set
+	Undecided bool // when is unknown
+	// Spec is checked against the type's schema, has its defaults and secret marks, and may hold unknowns.
+	Spec schema.Fields
+	// Input holds the top-level fields of Spec that the handler gets in another form: a
+	// [schema.Content] for content, bundle files and rendered templates, a canonical path for a path.
+	Input         schema.Fields
+	Before, After []schema.Hook // those whose arguments are all known
+}
+
+// ResolvedBundle is the same for what a bundle holds beside its resources.
+type ResolvedBundle struct {
+	Exports, Metadata      schema.Fields
+	Before, After, Failure []schema.Hook
+}
