@@ -1,0 +1,4 @@
+package wasmhost
+
+// Accounts reaches AWS accounts.
+type Accounts interface{}

@@ -1,0 +1,171 @@
+package wasmhost
+
+import (
+	"fmt"
+	"net"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// Permit fails with a [schema.Refusal] that names the first of the asked grants
+// that is beyond the ceiling. A nil ceiling permits everything. Relative paths
+// start at dir.
+func Permit(ceiling *schema.Grants, dir string, asked schema.Grants) error {
+	if ceiling == nil {
+		return nil
+	}
+	for _, kind := range []struct {
+		name   string
+		asked  []string
+		covers func(string) bool
+	}{
+		{"read", asked.Read, newFolders(dir, ceiling.Read, ceiling.Write).covers},
+		{"write", asked.Write, newFolders(dir, ceiling.Write).covers},
+		{"probe", asked.Probe, func(program string) bool { return mayRun(ceiling, program, false) }},
+		{"commands", asked.Commands, func(program string) bool { return mayRun(ceiling, program, true) }},
+		{"env", asked.Env, func(name string) bool { return matches(ceiling.Env, name) }},
+		{"http", hosts(asked.HTTP), func(host string) bool { return reaches(hosts(ceiling.HTTP), host) }},
+		{"tcp", asked.TCP, func(address string) bool { return reaches(ceiling.TCP, address) }},
+		{"aws", asked.AWS, func(action string) bool { return matches(ceiling.AWS, action) }},
+		{"state", asked.State, func(bundle string) bool { return matches(ceiling.State, bundle) }},
+	} {
+		for _, item := range kind.asked {
+			if !kind.covers(item) {
+				return beyondCeiling(grant(kind.name, item))
+			}
+		}
+	}
+	for _, g := range asked.Kubernetes {
+		if err := permitObjects(ceiling, g); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func permitObjects(ceiling *schema.Grants, asked schema.KubernetesGrant) error {
+	namespaces := asked.Namespaces
+	if len(namespaces) == 0 {
+		namespaces = []string{"*"}
+	}
+	for _, kind := range asked.Kinds {
+		for _, namespace := range namespaces {
+			for _, verb := range asked.Verbs {
+				if !mayUseObject(ceiling, kind, namespace, verb) {
+					return beyondCeiling(objectGrant(kind, namespace, verb))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// mayUseObject takes a grant without namespaces to cover them all.
+func mayUseObject(g *schema.Grants, kind, namespace, verb string) bool {
+	return slices.ContainsFunc(g.Kubernetes, func(k schema.KubernetesGrant) bool {
+		return matches(k.Kinds, kind) && matches(k.Verbs, verb) && (len(k.Namespaces) == 0 || matches(k.Namespaces, namespace))
+	})
+}
+
+func objectGrant(kind, namespace, verb string) string {
+	return fmt.Sprintf("kubernetes: [{kinds: [%q], namespaces: [%q], verbs: [%q]}]", kind, namespace, verb)
+}
+
+// grant writes one grant as a user would.
+func grant(kind, item string) string { return fmt.Sprintf("%s: [%q]", kind, item) }
+
+// matches reports whether a pattern is the name, or ends in * and starts as it does.
+func matches(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		prefix, wild := strings.CutSuffix(pattern, "*")
+		return pattern == name || wild && strings.HasPrefix(name, prefix)
+	})
+}
+
+// mayRun compares programs whole: /usr/bin/* would also cover /usr/bin/../../tmp/x.
+func mayRun(g *schema.Grants, program string, writing bool) bool {
+	covers := func(granted string) bool { return granted == "*" || granted == program }
+	return slices.ContainsFunc(g.Probe, covers) || writing && slices.ContainsFunc(g.Commands, covers)
+}
+
+// reaches reports whether an address is granted. A grant without a port covers them all.
+func reaches(granted []string, address string) bool {
+	host, port := splitAddress(address)
+	return slices.ContainsFunc(granted, func(pattern string) bool {
+		grantedHost, grantedPort := splitAddress(pattern)
+		domain, wild := strings.CutPrefix(grantedHost, "*.")
+		return (grantedPort == "" || grantedPort == "*" || grantedPort == port) &&
+			(grantedHost == "*" || grantedHost == host || wild && strings.HasSuffix(host, "."+domain))
+	})
+}
+
+func splitAddress(address string) (host, port string) {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		host = strings.Trim(address, "[]")
+	}
+	return strings.ToLower(host), port
+}
+
+func hosts(grants []schema.HTTPGrant) []string {
+	names := make([]string, len(grants))
+	for i, g := range grants {
+		names[i] = g.Host
+	}
+	return names
+}
+
+// folders is a set of granted paths, each with all that is below it.
+type folders struct {
+	dir      string
+	all      bool
+	relative map[string]bool // by absolute path: whether it was granted as a path inside dir
+}
+
+func newFolders(dir string, lists ...[]string) folders {
+	f := folders{dir: dir, relative: map[string]bool{}}
+	for _, name := range slices.Concat(lists...) {
+		if name == "*" {
+			f.all = true
+		} else if name != "" {
+			full := absolute(dir, name)
+			f.relative[full] = !path.IsAbs(name) && below(dir, full)
+		}
+	}
+	return f
+}
+
+func (f folders) covers(name string) bool {
+	_, ok := f.outermost(absolute(f.dir, name))
+	return ok && (f.all || name != "*")
+}
+
+// outermost returns the widest grant that covers an absolute path. An inner one is
+// no boundary, since the module could have made it a symlink.
+func (f folders) outermost(name string) (granted string, ok bool) {
+	if f.all {
+		return "/", true
+	}
+	for ; ; name = path.Dir(name) {
+		if _, has := f.relative[name]; has {
+			granted, ok = name, true
+		}
+		if name == "/" || name == "." {
+			return granted, ok
+		}
+	}
+}
+
+func absolute(dir, name string) string {
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join(dir, name)
+}
+
+func below(dir, name string) bool {
+	return name != dir && strings.HasPrefix(name, strings.TrimSuffix(dir, "/")+"/")
+}

@@ -1,0 +1,4 @@
+package wasmhost
+
+// Clusters reaches Kubernetes clusters.
+type Clusters interface{}

@@ -1,0 +1,118 @@
+package wasmhost
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/belay-run/belay/schema"
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+// Targets reaches the places that host functions act on. Its methods are called
+// for every use, concurrently, so they should keep their connections.
+type Targets interface {
+	Machine(context.Context, schema.Target) (Machine, error)
+	Clusters
+	Accounts
+}
+
+// A Machine is the files and commands of one target. Grants have been checked by
+// the time it is called. It is safe for concurrent use.
+type Machine interface {
+	// Dir is the absolute path at which relative paths and commands start.
+	Dir() string
+	// Stat describes each path and hashes the files among them. It doesn't follow a
+	// symlink at the path itself. Its error is for the machine as a whole.
+	Stat(context.Context, []Path) ([]FileInfo, error)
+	// Exists reports whether the path leads to anything, following symlinks.
+	Exists(context.Context, Path) (bool, error)
+	// Open streams a regular file, following symlinks, or fails with [io/fs.ErrNotExist].
+	Open(context.Context, Path) (io.ReadCloser, error)
+	// List returns the sorted names in a directory, or fails with [io/fs.ErrNotExist].
+	List(context.Context, Path) ([]string, error)
+	// Write returns once the change is on disk.
+	Write(context.Context, Write) error
+	// Remove removes a file, a symlink or an empty directory, and succeeds if there is
+	// none. It fails with [ErrNotEmpty] on any other directory.
+	Remove(context.Context, Path) error
+	// RemoveDir removes an empty directory, and leaves anything else alone without failing.
+	RemoveDir(context.Context, Path) error
+	// Run returns the command's exit status: 127 if there is no such program, 128+N
+	// after signal N. It returns when the command itself ends, and leaves running what
+	// that started in the background. Until then, the end of the context or of belay
+	// kills the command's whole process group.
+	Run(context.Context, Command) (int, error)
+	// Keep copies aside a file above [schema.MaxStored] that Stat saw with this content.
+	Keep(context.Context, schema.Content) error
+	// Release drops that copy, and succeeds if there is none.
+	Release(context.Context, schema.Content) error
+}
+
+// Errors that a [Machine] wraps.
+var (
+	ErrEscapes  = errors.New("a symlink leads out of the granted folder")
+	ErrNotEmpty = errors.New("the directory is not empty")
+)
+
+// A Path is a place on a machine. All its paths are absolute and clean.
+type Path struct {
+	Name string
+	// Within lists ancestors of Name, outermost first. Following symlinks on the way
+	// to Name must leave none of them, or the operation fails with [ErrEscapes].
+	Within []string
+}
+
+// FileInfo describes what is at a path.
+type FileInfo struct {
+	Kind         sdk.Kind
+	Mode         uint32 // as chmod takes it, up to 0o7777
+	Owner, Group string // names, or the numbers where there are none
+	UID, GID     int
+	Content      schema.Content // of a file
+	To           string         // of a symlink
+	// Missing counts the parents of an absent path that a write would have to make. A
+	// path below a file is absent too, and that file counts.
+	Missing int
+	Err     error // this path could not be read
+}
+
+// A Write puts a file, directory or symlink in the place of whatever is at a path,
+// without following a symlink there. Missing parents are made with the mode 0755. A
+// directory in the way is removed, or the write fails with [ErrNotEmpty].
+//
+// A file is written to Temp, unreadable to others; checked against its digest; given
+// its owner and mode; validated; synced; and renamed. On any failure Temp is removed.
+// A symlink goes by way of Temp too.
+type Write struct {
+	Path Path
+	Kind sdk.Kind
+	Temp string // a name in the same directory, which an earlier attempt may have left
+
+	Content schema.Content
+	// Open reads Content. It is not needed, and may fail, if the machine has kept a copy.
+	Open schema.Opener
+	// Old is what the file held when it was last seen; zero if there was none. A
+	// machine may use it to send only what changed.
+	Old schema.Content
+	To  string
+
+	Mode uint32
+	// Owner and Group are names or numbers. Where one is empty, a file that replaces a
+	// file keeps the old one's, as far as that is permitted.
+	Owner, Group string
+	// Validate, if set, is called once Temp is complete, and its error is the write's.
+	// It calls Run on the same machine.
+	Validate func(context.Context) error
+}
+
+// A Command is a program and its arguments, which no shell may interpret.
+type Command struct {
+	Argv           []string
+	Dir            string            // absolute; "" for the machine's Dir
+	Env            map[string]string // added to the machine's environment
+	Isolated       bool              // of the runner's own environment, it gets only PATH, HOME and the locale
+	User           string            // "" for the user that belay is on the machine
+	Stdin          []byte
+	Stdout, Stderr io.Writer // may be nil, or the same writer
+}

@@ -1,0 +1,39 @@
+package sdk
+
+import (
+	"runtime/debug"
+	"unsafe"
+)
+
+// An instance is short-lived and has one thread, so memory is cheaper than
+// collecting often. The limit stays well under the host's.
+func init() {
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(160 << 20)
+}
+
+//go:wasmimport belay read
+func hostRead(into unsafe.Pointer)
+
+//go:wasmimport belay call
+func hostCall(function string, args unsafe.Pointer, size uint32) (resultSize uint32)
+
+//go:wasmimport belay reply
+func hostReply(data unsafe.Pointer, size uint32)
+
+//go:wasmexport belay_v1
+func handle(size uint32) {
+	host := NewHost(func(function string, args []byte) []byte {
+		return take(hostCall(function, start(args), uint32(len(args))))
+	})
+	serve(take(size), host, func(reply []byte) { hostReply(start(reply), uint32(len(reply))) })
+}
+
+// take fetches the bytes that the host has ready.
+func take(size uint32) []byte {
+	data := make([]byte, size)
+	hostRead(start(data))
+	return data
+}
+
+func start(data []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(data)) }

@@ -1,0 +1,95 @@
+package sdk
+
+// Kind is what is at a path.
+type Kind string
+
+// The kinds.
+const (
+	Absent    Kind = ""
+	File      Kind = "file"
+	Directory Kind = "directory"
+	Symlink   Kind = "symlink"
+	Special   Kind = "special" // a device, socket or pipe
+)
+
+// FileInfo describes what is at a path. A symlink there is not followed.
+type FileInfo struct {
+	Kind    Kind    `json:"kind,omitempty"`
+	Mode    string  `json:"mode,omitempty"`  // four octal digits
+	Owner   string  `json:"owner,omitempty"` // a name, or the number if it has none
+	Group   string  `json:"group,omitempty"`
+	UID     int     `json:"uid,omitempty"`
+	GID     int     `json:"gid,omitempty"`
+	Content Content `json:"content,omitzero"`  // of a file
+	To      string  `json:"to,omitempty"`      // of a symlink
+	Missing int     `json:"missing,omitempty"` // if absent: how many of its parents aren't directories either
+	Error   *Error  `json:"error,omitempty"`   // this path could not be read, which is not to say it is absent
+}
+
+// A Write puts a file, directory or symlink in the place of whatever is at a path,
+// and makes missing parents. A directory in the way must be empty. A file appears
+// whole or not at all.
+type Write struct {
+	Path    string  `json:"path"`
+	Kind    Kind    `json:"kind,omitempty"` // default: File
+	Content Content `json:"content,omitzero"`
+	Old     Content `json:"old,omitzero"` // what the file holds now, if known: less may have to be sent
+	To      string  `json:"to,omitempty"`
+	Mode    string  `json:"mode,omitempty"`  // octal; default 0644, 0600 for secret content, 0755 for a directory
+	Owner   string  `json:"owner,omitempty"` // a name or number; default: as it was, where that is permitted
+	Group   string  `json:"group,omitempty"`
+	// Validate must exit with 0 before the file is put in place. In its arguments, %s
+	// stands for the temporary copy. It needs the grant commands.
+	Validate []string `json:"validate,omitempty"`
+}
+
+// Stat describes paths, in one round trip. It needs the grant read.
+func (h *Host) Stat(paths ...string) (infos []FileInfo, err error) {
+	err = h.Call("stat", paths, &infos)
+	return infos, err
+}
+
+// Exists reports whether a path leads to anything, without reading it. It needs the grant read.
+func (h *Host) Exists(path string) (exists bool, err error) {
+	err = h.Call("exists", path, &exists)
+	return exists, err
+}
+
+// List returns the sorted names in a directory. It needs the grant read.
+func (h *Host) List(path string) (names []string, err error) {
+	err = h.Call("list", path, &names)
+	return names, err
+}
+
+// ReadFile returns a file's bytes, or an error with the code [NotFound]. It follows
+// symlinks as far as the grant read reaches.
+func (h *Host) ReadFile(path string) (data []byte, err error) {
+	err = h.Call("read", path, &data)
+	return data, err
+}
+
+// Write needs the grant write.
+func (h *Host) Write(w Write) error { return h.Call("write", w, nil) }
+
+// WriteFile is [Host.Store] and then [Host.Write].
+func (h *Host) WriteFile(path string, data []byte, mode string) error {
+	content, err := h.Store(data)
+	if err != nil {
+		return err
+	}
+	return h.Write(Write{Path: path, Content: content, Mode: mode})
+}
+
+// Remove removes a file, a symlink or an empty directory, and succeeds if there is
+// none. It needs the grant write.
+func (h *Host) Remove(path string) error { return h.Call("remove", path, nil) }
+
+// A Tidy removes what writing to a path has left beside it.
+type Tidy struct {
+	Path    string   `json:"path"`
+	Temp    bool     `json:"temp,omitempty"`    // the temporary file of this step, if it was interrupted
+	Parents []string `json:"parents,omitempty"` // those of these ancestors that are empty directories
+}
+
+// Tidy needs the grant write for the path.
+func (h *Host) Tidy(t Tidy) error { return h.Call("tidy", t, nil) }

@@ -1,0 +1,109 @@
+package sdk
+
+import (
+	"encoding/json"
+	"errors"
+)
+
+// A State is what inspect found. Current and Desired cover the same fields, so
+// that any difference is a change, and after an apply there is none. Apply may
+// return the zero State, or fill in Current, UID, Outputs, Memory, Parts and Note.
+type State[F any] struct {
+	Current *F `json:"current,omitempty"` // nil if the object is absent
+	Desired *F `json:"desired,omitempty"` // the spec, as the target would store it
+
+	UID      string          `json:"uid,omitempty"`      // tells this object from a namesake
+	Identity string          `json:"identity,omitempty"` // where the spec alone can't give a canonical one
+	Outputs  any             `json:"outputs,omitempty"`  // an object; of the thing as it is
+	Planned  any             `json:"planned,omitempty"`  // the outputs that are certain to follow from Desired
+	Memory   any             `json:"memory,omitempty"`   // an object of your own notes; stored, never shown
+	Makes    []string        `json:"makes,omitempty"`    // labels of shared things that apply would make on the way
+	Replaces []string        `json:"replaces,omitempty"` // paths of fields that can't change in place
+	Holds    []string        `json:"holds,omitempty"`    // data and foreign objects that a delete would destroy
+	Later    string          `json:"later,omitempty"`    // why it can be inspected only once its step is due
+	Refusals []Refusal       `json:"refusals,omitempty"`
+	Parts    map[string]Part `json:"parts,omitempty"` // the members of an object that stands for several
+	Note     string          `json:"note,omitempty"`  // shown beside the result
+
+	// Err fails this one object of a batch.
+	Err error `json:"-"`
+}
+
+// A Refusal stops the run before its first write.
+type Refusal struct {
+	Ground  string `json:"ground"` // "conflict", or "foreign" if the object is someone else's
+	Message string `json:"message"`
+}
+
+// A Part is one resource inside an object that is written as a whole.
+type Part struct {
+	Type    string         `json:"type"`
+	Spec    map[string]any `json:"spec,omitempty"`
+	Outputs map[string]any `json:"outputs,omitempty"`
+}
+
+// Readiness is one answer to "is it ready?". The host does the waiting.
+type Readiness struct {
+	State  string `json:"state"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// Ready says that the wait is over.
+func Ready(reason string) Readiness { return Readiness{"ready", reason} }
+
+// Pending says that it is worth asking again.
+func Pending(reason string) Readiness { return Readiness{"pending", reason} }
+
+// Failed says that it will never be ready.
+func Failed(reason string) Readiness { return Readiness{"failed", reason} }
+
+// Kept is the error with which Delete says why the object stays. The run goes on.
+type Kept string
+
+func (k Kept) Error() string { return string(k) }
+
+// Secret marks a value in a reply as one that must never be shown. It comes back
+// in later requests without the mark.
+func Secret(value any) any { return map[string]any{"$belay": "secret", "value": value} }
+
+// An Error is a failure as it crosses the ABI, in either direction.
+type Error struct {
+	Code    string `json:"code,omitempty"`
+	Message string `json:"message"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// The codes of errors from the host. Test for them with [Code].
+const (
+	Denied   = "denied"    // the module lacks a grant
+	Ceiling  = "ceiling"   // the whole run lacks it
+	NotFound = "not-found" // there is no such file or program
+	NotEmpty = "not-empty" // the directory holds something
+)
+
+// Code returns the code of the [Error] in err's chain, or "".
+func Code(err error) string {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Code
+	}
+	return ""
+}
+
+// Content stands for bytes that stay in the host. Spec fields that the manifest
+// marks as content, file or template arrive in this form.
+type Content struct {
+	Digest string `json:"digest"` // SHA-256, in hex
+	Size   int64  `json:"size"`
+	Secret bool   `json:"secret,omitempty"`
+}
+
+// MarshalJSON adds the member by which the host tells content from other objects.
+func (c Content) MarshalJSON() ([]byte, error) {
+	type members Content
+	data, err := json.Marshal(members(c))
+	if err != nil {
+		return nil, err
+	}
+	return append([]byte(`{"$belay":"content",`), data[1:]...), nil
+}

@@ -1,0 +1,79 @@
+package sdk
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+)
+
+type key struct{ kind, name string }
+
+var handlers = map[key]Handler{}
+
+// Register makes h the module's type, evaluator, lookup or policy of that name in
+// its manifest. Call it from an init function.
+func Register(name string, h Handler) { handlers[key{h.kind(), name}] = h }
+
+// A batch is one request from the host: a header line, and a line for each call.
+type batch struct {
+	Op      string  `json:"op"`
+	Name    string  `json:"name"`
+	Options Options `json:"options"`
+
+	calls [][]byte
+	host  *Host
+	reply func([]byte)
+}
+
+func serve(request []byte, host *Host, reply func([]byte)) {
+	lines := bytes.Split(bytes.TrimSuffix(request, []byte("\n")), []byte("\n"))
+	b := &batch{calls: lines[1:], host: host, reply: reply}
+	if err := b.dispatch(lines[0]); err != nil {
+		for range b.calls {
+			b.answer(nil, err)
+		}
+	}
+}
+
+// kinds lists the kinds of handler that may serve an operation.
+func kinds(op string) []string {
+	switch op {
+	case "ready":
+		return []string{"evaluator", "type"}
+	case "lookup":
+		return []string{"lookup"}
+	case "judge":
+		return []string{"policy"}
+	}
+	return []string{"type"}
+}
+
+func (b *batch) dispatch(header []byte) error {
+	if err := decode(header, b); err != nil {
+		return err
+	}
+	for _, kind := range kinds(b.Op) {
+		if h, ok := handlers[key{kind, b.Name}]; ok {
+			return h.serve(b)
+		}
+	}
+	return fmt.Errorf("the manifest declares %q, but the module registers no such %s", b.Name, kinds(b.Op)[0])
+}
+
+func (b *batch) answer(result any, err error) {
+	var data []byte
+	if err == nil {
+		data, err = json.Marshal(result)
+	}
+	if err != nil {
+		data, _ = json.Marshal(map[string]Error{"error": {Code(err), err.Error()}}) // two strings can't fail
+	}
+	b.reply(data)
+}
+
+// decode keeps integers exact: in a field of type any, a number is a json.Number.
+func decode(data []byte, into any) error {
+	d := json.NewDecoder(bytes.NewReader(data))
+	d.UseNumber()
+	return d.Decode(into)
+}
