@@ -1,0 +1,152 @@
+package tree
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// longestSource is the longest line that a diagnostic quotes. Minified files have longer ones.
+const longestSource = 400
+
+// A File is a text that nodes point into.
+type File struct {
+	Name    string // as the user would type it
+	Text    string
+	Private bool // it may hold secrets, so diagnostics don't quote it
+
+	split sync.Once
+	lines []string
+}
+
+// line returns the text of a line, or "" if there is no such line.
+func (f *File) line(number int) string {
+	f.split.Do(func() { f.lines = strings.Split(f.Text, "\n") })
+	if number < 1 || number > len(f.lines) {
+		return ""
+	}
+	return strings.TrimSuffix(f.lines[number-1], "\r")
+}
+
+// At returns a node that only marks a place. Line 0 stands for the whole file.
+func (f *File) At(line, column int) *Node { return &Node{File: f, Line: line, Column: column} }
+
+// atOffset is At for a byte offset.
+func (f *File) atOffset(offset int) *Node {
+	before := f.Text[:min(max(offset, 0), len(f.Text))]
+	return f.At(strings.Count(before, "\n")+1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])+1)
+}
+
+// Whole returns the file's text as one string node.
+func (f *File) Whole() *Node { return &Node{Kind: String, Text: f.Text, File: f, Line: 1, Column: 1} }
+
+// Position returns where n starts.
+func (n *Node) Position() schema.Position {
+	if n == nil || n.File == nil {
+		return schema.Position{}
+	}
+	return schema.Position{File: n.File.Name, Line: n.Line, Column: n.Column}
+}
+
+// Within returns the place of a byte offset in a string's text. Where escapes or
+// folding hide that place, it is the start of the string.
+func (n *Node) Within(offset int) *Node {
+	if n.File == nil || offset < 0 || offset > len(n.Text) {
+		return n
+	}
+	start := strings.LastIndexByte(n.Text[:offset], '\n') + 1
+	text, _, _ := strings.Cut(n.Text[start:], "\n")
+	text = strings.TrimSuffix(text, "\r")
+	first := n.Line + strings.Count(n.Text[:start], "\n")
+	// A block of text starts on the line after its marker.
+	for line := first; line <= first+1; line++ {
+		source, skipped := n.File.line(line), 0
+		if line == n.Line {
+			runes := []rune(source)
+			skipped = min(max(n.Column-1, 0), len(runes))
+			source = string(runes[skipped:])
+		}
+		if before, _, ok := strings.Cut(source, text); ok {
+			at := n.File.At(line, skipped+utf8.RuneCountInString(before+n.Text[start:offset])+1)
+			at.Parent = &Node{Parent: n} // a step that adds nothing to the path
+			return at
+		}
+	}
+	return n
+}
+
+// Path returns the way from the document's root to n.
+func (n *Node) Path() schema.Path {
+	if n == nil || n.Parent == nil {
+		return nil
+	}
+	path := n.Parent.Path()
+	if n.Parent.Kind == Map {
+		for key, value := range n.Parent.Members() {
+			if key == n || value.samePlace(n) {
+				return path.Child(key.Text)
+			}
+		}
+	} else if i := slices.IndexFunc(n.Parent.Items, n.samePlace); i >= 0 {
+		return path.Child(i)
+	}
+	return path
+}
+
+// samePlace also holds between a node and the copies that stand in for it.
+func (n *Node) samePlace(other *Node) bool {
+	return n == other || n.File == other.File && n.Line == other.Line && n.Column == other.Column && other.Line > 0 &&
+		!slices.Contains(other.Parent.Items, other) && !slices.Contains(other.Parent.Keys, other)
+}
+
+// Errorf returns a problem at n, with its position, path and source line.
+func (n *Node) Errorf(format string, args ...any) schema.Diagnostic {
+	d := schema.Diagnostic{Severity: schema.Error, Message: fmt.Sprintf(format, args...), Position: n.Position(), Path: n.Path().String()}
+	if n != nil && n.File != nil && !n.File.Private && len(n.File.line(n.Line)) <= longestSource {
+		d.Source = n.File.line(n.Line)
+	}
+	return d
+}
+
+// Problems collects diagnostics. Its zero value is ready.
+type Problems struct{ list schema.Diagnostics }
+
+// Errorf adds a problem at n. The result may be amended until the next is added.
+func (p *Problems) Errorf(n *Node, format string, args ...any) *schema.Diagnostic {
+	p.list = append(p.list, n.Errorf(format, args...))
+	return &p.list[len(p.list)-1]
+}
+
+// Warnf is [Problems.Errorf] for a warning.
+func (p *Problems) Warnf(n *Node, format string, args ...any) *schema.Diagnostic {
+	d := p.Errorf(n, format, args...)
+	d.Severity = schema.Warning
+	return d
+}
+
+// Add adds problems that were found elsewhere.
+func (p *Problems) Add(ds ...schema.Diagnostic) { p.list = append(p.list, ds...) }
+
+// Failed reports whether there is an error among them.
+func (p *Problems) Failed() bool { return p.list.Err() != nil }
+
+// List returns the problems by position, each of them once.
+func (p *Problems) List() schema.Diagnostics {
+	slices.SortStableFunc(p.list, func(a, b schema.Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Message, b.Message))
+	})
+	p.list = slices.CompactFunc(p.list, func(a, b schema.Diagnostic) bool {
+		return a.Position == b.Position && a.Message == b.Message
+	})
+	return p.list
+}
+
+// Related returns n as a further place in a diagnostic.
+func (n *Node) Related(message string) []schema.Related {
+	return []schema.Related{{Message: message, Position: n.Position()}}
+}

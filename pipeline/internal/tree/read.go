@@ -1,0 +1,67 @@
+package tree
+
+import (
+	"path"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// The limits on what is read. Both count what YAML aliases expand to.
+const (
+	MaxSize  = 64 << 20
+	MaxDepth = 100
+)
+
+const (
+	tooDeep  = "values are nested more than 100 deep, which is the limit"
+	tooLarge = "with its aliases expanded the text is larger than the limit of 64 MiB"
+)
+
+// NewFile decodes UTF-8, or the UTF-16 that a byte order mark announces.
+func NewFile(name string, data []byte) (*File, schema.Diagnostics) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	f := &File{Name: name, Text: string(text)}
+	if err == nil && utf8.Valid(text) && !strings.Contains(f.Text, "\x00") {
+		return f, nil
+	}
+	d := f.atOffset(strings.IndexAny(f.Text, "\x00\uFFFD")).Errorf("this is not UTF-8 text")
+	d.Source, d.Suggestion = "", "save the file as UTF-8"
+	return f, schema.Diagnostics{d}
+}
+
+// Read returns the documents in a file, less the empty ones. A name that ends in
+// .json means JSON, and any other YAML.
+func Read(name string, data []byte) ([]*Node, schema.Diagnostics) {
+	f, problems := NewFile(name, data)
+	if problems != nil {
+		return nil, problems
+	}
+	return f.Documents()
+}
+
+// Documents is [Read] for a file that is decoded already.
+func (f *File) Documents() ([]*Node, schema.Diagnostics) {
+	if strings.EqualFold(path.Ext(f.Name), ".json") {
+		return readJSON(f)
+	}
+	return readYAML(f)
+}
+
+// checkKeys reports each key that a map has twice.
+func checkKeys(n *Node, problems *Problems) {
+	seen := make(map[string]*Node, len(n.Keys))
+	for _, key := range n.Keys {
+		if first := seen[key.Text]; first != nil {
+			d := problems.Errorf(key, "the key %q is here twice, first on line %d", key.Text, first.Line)
+			d.Suggestion, d.Related = "remove or rename one of them", first.Related("first here")
+			d.Path = "" // the maps around it are not complete yet
+			continue
+		}
+		seen[key.Text] = key
+	}
+}
