@@ -1,0 +1,171 @@
+package fieldset
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
+)
+
+// Layout returns all the fields that any manager of o has. They show what only
+// the server's schema knows: which lists are keyed and by what, and which values
+// are one field as a whole.
+func Layout(o object.Object) Set { return Owned(Of(o), func(Manager) bool { return true }) }
+
+// SetBy returns the fields that applying a manifest sets, on an object of this layout.
+func SetBy(manifest object.Object, layout Set) Set {
+	return setBy(map[string]any(manifest), layout, true)
+}
+
+func setBy(v any, layout Set, root bool) Set {
+	s := Set{}
+	if !root && layout != nil && len(layout) == 0 {
+		return s
+	}
+	switch v := v.(type) {
+	case map[string]any:
+		for name, member := range v {
+			inner, _ := layout.child("f:" + name)
+			s["f:"+name] = map[string]any(setBy(member, inner, false))
+		}
+		if len(v) == 0 && layout != nil {
+			s[self] = map[string]any{}
+		}
+	case []any:
+		steps := itemSteps(layout)
+		if len(steps) > 0 {
+			s[self] = map[string]any{}
+		}
+		for _, item := range v {
+			if step := steps.find(item); step != "" {
+				inner, _ := layout.child(step)
+				s[step] = map[string]any(setBy(item, inner, false).Union(explicit(nil)))
+			}
+		}
+	}
+	return s
+}
+
+// Project returns the part of o that a set covers. The server drops false, 0, ""
+// and empty collections from many fields, so where the manifest has one and o has
+// nothing, the manifest's spelling is kept.
+func (s Set) Project(o, manifest object.Object) object.Object {
+	return s.project(map[string]any(o), map[string]any(manifest)).(map[string]any)
+}
+
+func (s Set) project(v, written any) any {
+	if len(s) == 0 {
+		return v
+	}
+	switch v := v.(type) {
+	case map[string]any:
+		written, _ := written.(map[string]any)
+		return s.projectMap(v, written)
+	case []any:
+		written, _ := written.([]any)
+		return s.projectList(v, written)
+	}
+	return v
+}
+
+func (s Set) projectMap(members, written map[string]any) map[string]any {
+	out := make(map[string]any, len(s))
+	for step := range s {
+		if step[0] != 'f' {
+			continue
+		}
+		name := step[2:]
+		if inner, _ := s.child(step); members[name] != nil {
+			out[name] = inner.project(members[name], written[name])
+		} else if isZero(written[name]) {
+			out[name] = written[name]
+		}
+	}
+	return out
+}
+
+func (s Set) projectList(items, written []any) []any {
+	steps, out := itemSteps(s), []any{}
+	as := make(map[string]any, len(written))
+	for _, item := range written {
+		as[steps.find(item)] = item
+	}
+	for _, item := range items {
+		if step := steps.find(item); step != "" {
+			inner, _ := s.child(step)
+			out = append(out, withKeys(inner.project(item, as[step]), item, steps[step]))
+		}
+	}
+	return out
+}
+
+// withKeys adds the members that tell an item from the others, even defaulted ones.
+func withKeys(projected, item, key any) any {
+	if members, ok := projected.(map[string]any); ok {
+		keys, _ := key.(map[string]any)
+		for name := range keys {
+			if v := item.(map[string]any)[name]; v != nil {
+				members[name] = v
+			}
+		}
+	}
+	return projected
+}
+
+func isZero(v any) bool {
+	switch v := v.(type) {
+	case map[string]any:
+		return len(v) == 0
+	case []any:
+		return len(v) == 0
+	}
+	return v == false || v == "" || v == json.Number("0")
+}
+
+// steps holds the decoded key or value of each step that leads to a list's item.
+type steps map[string]any
+
+func itemSteps(s Set) steps {
+	all := steps{}
+	for step := range s {
+		if step[0] == 'k' || step[0] == 'v' {
+			if o, err := object.Decode([]byte(`{"key":` + step[2:] + `}`)); err == nil {
+				all[step] = o["key"]
+			}
+		}
+	}
+	return all
+}
+
+// find returns the step that leads to an item, or "". A manifest may leave a key
+// to its default: a port with no protocol is the TCP one.
+func (all steps) find(item any) string {
+	var matches []string
+	for step, key := range all {
+		if step[0] == 'v' && reflect.DeepEqual(key, item) || step[0] == 'k' && hasKeys(item, key) {
+			matches = append(matches, step)
+		}
+	}
+	if len(matches) == 0 {
+		return ""
+	}
+	return slices.Min(matches)
+}
+
+func hasKeys(item, key any) bool {
+	members, _ := item.(map[string]any)
+	keys, _ := key.(map[string]any)
+	found := false
+	for name, want := range keys {
+		got := members[name]
+		if got == nil && name == "protocol" {
+			got = "TCP"
+		}
+		if got != nil && !reflect.DeepEqual(got, want) {
+			return false
+		}
+		found = found || got != nil
+	}
+	return found
+}

@@ -1,0 +1,127 @@
+// Package health judges whether a Kubernetes object is ready, from the object alone.
+package health
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
+)
+
+// State is ready, pending or failed. Failed is only for what no wait can mend.
+type State string
+
+// The states.
+const (
+	Ready   State = "ready"
+	Pending State = "pending"
+	Failed  State = "failed"
+)
+
+// A Verdict is a state with its reason.
+type Verdict struct {
+	State  State
+	Reason string
+}
+
+func ready(format string, args ...any) Verdict { return Verdict{Ready, fmt.Sprintf(format, args...)} }
+
+func pending(format string, args ...any) Verdict {
+	return Verdict{Pending, fmt.Sprintf(format, args...)}
+}
+
+func failed(format string, args ...any) Verdict { return Verdict{Failed, fmt.Sprintf(format, args...)} }
+
+// Rules are the choices that a user has.
+type Rules struct {
+	AllowScaleToZero bool // a workload with no pods may count as ready
+}
+
+// Judge returns the verdict on an object.
+func (r Rules) Judge(o object.Object) Verdict {
+	if o.Terminating() {
+		return pending("%s", Deleting(o))
+	}
+	ref := o.Ref()
+	switch strings.TrimSuffix(ref.GroupKind(), ".extensions") {
+	case "Deployment.apps", "Deployment":
+		return r.workload(o, deployment)
+	case "StatefulSet.apps":
+		return r.workload(o, statefulSet)
+	case "ReplicaSet.apps", "ReplicaSet", "ReplicationController":
+		return r.workload(o, replicaSet)
+	case "DaemonSet.apps", "DaemonSet":
+		return r.workload(o, r.daemonSet)
+	case "Job.batch":
+		return job(o)
+	case "Pod":
+		return pod(o)
+	case "PersistentVolumeClaim":
+		return claim(o)
+	case "Service":
+		return service(o)
+	case "CustomResourceDefinition.apiextensions.k8s.io":
+		return definition(o)
+	case "APIService.apiregistration.k8s.io":
+		return apiService(o)
+	}
+	// Only the groups that Kubernetes itself serves have no dot.
+	if strings.Contains(ref.Group(), ".") {
+		return custom(o)
+	}
+	return ready("it exists")
+}
+
+// Deleting says what an object whose deletion has begun still waits for.
+func Deleting(o object.Object) string {
+	var names []string
+	for _, finalizer := range append(o.List("metadata", "finalizers"), o.List("spec", "finalizers")...) {
+		names = append(names, fmt.Sprint(finalizer))
+	}
+	if len(names) == 0 {
+		return "it is being deleted"
+	}
+	reason := "it is being deleted, and waits for the finalizer " + strings.Join(names, ", ")
+	for _, kind := range []string{"NamespaceDeletionDiscoveryFailure", "NamespaceContentRemaining", "NamespaceFinalizersRemaining"} {
+		if c := conditionOf(o, kind); c.status == "True" {
+			reason += "; " + c.message
+		}
+	}
+	return reason
+}
+
+type condition struct {
+	kind, status, reason, message string
+	stale                         bool // it speaks of an earlier generation
+}
+
+func conditionOf(o object.Object, kind string) condition {
+	generation := o.Int(0, "metadata", "generation")
+	for _, c := range o.Maps("status", "conditions") {
+		if c.Text("type") == kind {
+			return condition{kind, c.Text("status"), c.Text("reason"), c.Text("message"), c.Int(generation, "observedGeneration") < generation}
+		}
+	}
+	return condition{kind: kind}
+}
+
+func (c condition) String() string {
+	if text := joined(c.reason, c.message); text != "" {
+		return text
+	}
+	if c.status == "" {
+		return "it has no condition " + c.kind + " yet"
+	}
+	return c.kind + " is " + c.status
+}
+
+func joined(reason, message string) string {
+	if reason == "" || message == "" {
+		return reason + message
+	}
+	return reason + ": " + message
+}
+
+func unobserved(generation, observed int64) Verdict {
+	return pending("its controller has seen generation %d, not yet %d", observed, generation)
+}
