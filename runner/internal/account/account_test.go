@@ -1,0 +1,114 @@
+package account
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/belay-run/belay/schema"
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+// serve returns an account whose every request goes to the handler.
+func serve(t *testing.T, region string, handler http.HandlerFunc) *Account {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	nowhere := filepath.Join(t.TempDir(), "none")
+	for name, value := range map[string]string{
+		"AWS_ACCESS_KEY_ID": "dummy", "AWS_SECRET_ACCESS_KEY": "dummy", "AWS_ENDPOINT_URL": server.URL,
+		"AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": nowhere, "AWS_SHARED_CREDENTIALS_FILE": nowhere,
+		"AWS_REGION": "", "AWS_DEFAULT_REGION": "", "AWS_PROFILE": "",
+	} {
+		t.Setenv(name, value)
+	}
+	a := New(schema.Account{Region: region})
+	a.firstWait = time.Microsecond
+	return a
+}
+
+func TestProtocols(t *testing.T) {
+	a := serve(t, "eu-west-1", func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		scope := strings.Split(r.Header.Get("Authorization"), "/")
+		_, _ = fmt.Fprintf(w, "%s %s %s/%s [%s] %s", r.Method, r.URL, scope[2], scope[3], r.Header.Get("X-Amz-Target"), body)
+	})
+	for want, r := range map[string]sdk.AWSRequest{
+		"POST / eu-west-1/sns [] Action=CreateTopic&Name=a%26b%3Dc&Version=1": {
+			Service: "sns", Action: "CreateTopic", Version: "1", Params: map[string]string{"Name": "a&b=c"},
+		},
+		"POST / us-east-2/sqs [AmazonSQS.ListQueues] {}": {Service: "sqs", Region: "us-east-2", Action: "ListQueues", Target: "AmazonSQS"},
+		"PUT /b/a%3Fb eu-west-1/s3 [] text":              {Service: "s3", Action: "PUT", Path: "/b/a?b", Body: []byte("text")},
+	} {
+		if got, err := a.Send(t.Context(), r); err != nil || string(got.Body) != want {
+			t.Errorf("got %q, %v; want %q", got.Body, err, want)
+		}
+	}
+}
+
+func TestFailures(t *testing.T) {
+	for _, c := range []struct {
+		status int
+		body   string
+		code   string
+		tries  int32
+	}{
+		{400, `<ErrorResponse><Error><Code>Throttling</Code></Error></ErrorResponse>`, "Throttling", throttledTries},
+		{400, `{"__type": "com.amazonaws#ThrottlingException"}`, "ThrottlingException", throttledTries},
+		{503, `<Response><Errors><Error><Code>RequestLimitExceeded</Code></Error></Errors></Response>`, "RequestLimitExceeded", throttledTries},
+		{502, `<html>Bad Gateway`, "502", brokenTries},
+		{403, `<Error><Code>AccessDenied</Code><Message>no</Message></Error>`, "AccessDenied", 1},
+		{307, ``, "307", 1},
+	} {
+		var tries atomic.Int32
+		a := serve(t, "eu-west-1", func(w http.ResponseWriter, _ *http.Request) {
+			tries.Add(1)
+			w.Header().Set("Location", "/elsewhere")
+			w.WriteHeader(c.status)
+			_, _ = io.WriteString(w, c.body)
+		})
+		_, err := a.Send(t.Context(), sdk.AWSRequest{Service: "sts", Action: "GetCallerIdentity"})
+		if sdk.Code(err) != c.code || tries.Load() != c.tries {
+			t.Errorf("%s: %v after %d tries; want %s after %d", c.body, err, tries.Load(), c.code, c.tries)
+		}
+	}
+}
+
+func TestPlaceOutlastsThrottling(t *testing.T) {
+	var tries atomic.Int32
+	a := serve(t, "eu-west-1", func(w http.ResponseWriter, _ *http.Request) {
+		if tries.Add(1) < 4 {
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+		_, _ = io.WriteString(w, `<R><GetCallerIdentityResult><Account>42</Account></GetCallerIdentityResult></R>`)
+	})
+	for range 2 {
+		if place, err := a.Place(t.Context()); place != "account 42 in eu-west-1" || tries.Load() != 4 {
+			t.Errorf("got %q, %v after %d tries", place, err, tries.Load())
+		}
+	}
+}
+
+func TestNoRegion(t *testing.T) {
+	a := serve(t, "", func(http.ResponseWriter, *http.Request) { t.Error("a request was sent") })
+	if _, err := a.Place(t.Context()); err == nil || !strings.Contains(err.Error(), "--region") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestPublicEndpoints(t *testing.T) {
+	for _, c := range [][4]string{
+		{"sqs", "eu-west-1", "https://sqs.eu-west-1.amazonaws.com", "eu-west-1"},
+		{"sqs", "cn-north-1", "https://sqs.cn-north-1.amazonaws.com.cn", "cn-north-1"},
+		{"iam", "eu-west-1", "https://iam.amazonaws.com", "us-east-1"},
+	} {
+		if address, region := new(connection).endpoint(t.Context(), c[0], c[1]); address != c[2] || region != c[3] {
+			t.Errorf("%v: got %s, %s", c, address, region)
+		}
+	}
+}
