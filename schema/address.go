@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -34,6 +35,11 @@ func (a Address) Resource() string {
 func (a Address) In(name string) bool {
 	rest, ok := strings.CutPrefix(a.Resource(), name)
 	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+// Compare orders addresses by child, name, key and target.
+func (a Address) Compare(b Address) int {
+	return cmp.Or(cmp.Compare(a.Child, b.Child), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Key, b.Key), cmp.Compare(a.Target, b.Target))
 }
 
 func (a Address) String() string {

@@ -37,6 +37,10 @@ type Record struct {
 	// Triggers holds, for each resource that triggers this one, a digest of its
 	// instances' stamps when this one last ran. While they differ it is pending.
 	Triggers map[string]string `json:"triggers,omitempty"`
+	// Anchors holds, for each name in recreateWith, the IDs of its records. If one goes, so does this.
+	Anchors map[string][]string `json:"anchors,omitempty"`
+	// Inherited means that Protect and Retain came with a move, and stay until the block sets them.
+	Inherited bool `json:"inherited,omitempty"`
 	// Unsure means that its last step was cut off, and inspection couldn't tell how far it got.
 	Unsure bool `json:"unsure,omitempty"`
 }

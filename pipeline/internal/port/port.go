@@ -63,4 +63,5 @@ type World struct {
 	Journal  Journal
 	Contents *schema.Contents
 	Events   func(schema.Event) // may be called concurrently
+	Trace    bool               // Events wants those of the kind Traced
 }

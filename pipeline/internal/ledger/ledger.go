@@ -1,0 +1,176 @@
+// Package ledger keeps a bundle's records in memory, and works out from them
+// which triggers are pending.
+//
+// No trigger is ever written down as pending. Each record carries the stamp of
+// the step that last changed its object, and a triggered record carries a digest
+// of its causes' stamps as it last saw them. So a trigger is pending from the very
+// commit of its cause to its own, whatever crashes or is undone in between.
+package ledger
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// A Ledger is a set of records. It is safe for concurrent use.
+type Ledger struct {
+	mu         sync.RWMutex
+	byID       map[string]*schema.Record
+	byObject   map[Key]*schema.Record
+	byResource map[string]map[string]*schema.Record
+}
+
+// A Key names one object in the world.
+type Key struct{ Place, Identity string }
+
+// KeyOf returns the key of the object that r describes.
+func KeyOf(r *schema.Record) Key { return Key{r.Place, r.Identity} }
+
+// New returns a ledger of records.
+func New(records ...*schema.Record) *Ledger {
+	l := &Ledger{byID: map[string]*schema.Record{}, byObject: map[Key]*schema.Record{}, byResource: map[string]map[string]*schema.Record{}}
+	for _, r := range records {
+		l.Swap(nil, r)
+	}
+	return l
+}
+
+// Swap takes one record out and puts another in. Either may be nil.
+func (l *Ledger) Swap(out, in *schema.Record) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.remove(out)
+	l.remove(in)
+	if in == nil {
+		return
+	}
+	resource := in.Address.Resource()
+	if l.byResource[resource] == nil {
+		l.byResource[resource] = map[string]*schema.Record{}
+	}
+	l.byID[in.ID], l.byObject[KeyOf(in)], l.byResource[resource][in.ID] = in, in, in
+}
+
+func (l *Ledger) remove(r *schema.Record) {
+	if r == nil || l.byID[r.ID] == nil {
+		return
+	}
+	r = l.byID[r.ID]
+	delete(l.byID, r.ID)
+	delete(l.byResource[r.Address.Resource()], r.ID)
+	if l.byObject[KeyOf(r)] == r {
+		delete(l.byObject, KeyOf(r))
+	}
+}
+
+// Get returns the record with this ID, or nil.
+func (l *Ledger) Get(id string) *schema.Record {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.byID[id]
+}
+
+// Of returns the record of an object, or nil.
+func (l *Ledger) Of(key Key) *schema.Record {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.byObject[key]
+}
+
+// All returns the records by address.
+func (l *Ledger) All() []*schema.Record {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return slices.SortedFunc(maps.Values(l.byID), func(a, b *schema.Record) int {
+		return cmp.Or(a.Address.Compare(b.Address), cmp.Compare(a.Identity, b.Identity))
+	})
+}
+
+// Named returns the instances that a reader on this target means by a name:
+// those on its own target if there are any, and otherwise all.
+func (l *Ledger) Named(name, target string) []*schema.Record {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	if instances, ok := l.byResource[name]; ok {
+		return nearest(instances, target)
+	}
+	var found []*schema.Record
+	for resource, instances := range l.byResource {
+		if (schema.Address{Name: resource}).In(name) {
+			found = append(found, nearest(instances, target)...)
+		}
+	}
+	return found
+}
+
+func nearest(instances map[string]*schema.Record, target string) []*schema.Record {
+	all := slices.Collect(maps.Values(instances))
+	own := slices.DeleteFunc(slices.Clone(all), func(r *schema.Record) bool { return r.Address.Target != target })
+	if len(own) > 0 {
+		return own
+	}
+	return all
+}
+
+// Digests returns what [schema.Record.Triggers] is for a step that runs now.
+func (l *Ledger) Digests(names []string, target string) map[string]string {
+	if len(names) == 0 {
+		return nil
+	}
+	digests := map[string]string{}
+	for _, name := range names {
+		var stamps []string
+		for _, r := range l.Named(name, target) {
+			stamps = append(stamps, r.Stamp)
+		}
+		slices.Sort(stamps)
+		sum := sha256.Sum256([]byte(strings.Join(stamps, "")))
+		digests[name] = hex.EncodeToString(sum[:12])
+	}
+	return digests
+}
+
+// Pending returns those of the names that changed, or lost an instance, since r last ran.
+func (l *Ledger) Pending(r *schema.Record, names []string) []string {
+	now := l.Digests(names, r.Address.Target)
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		if seen, ok := r.Triggers[name]; ok {
+			return seen == now[name]
+		}
+		// The trigger is new, which by itself is no reason to run.
+		return !slices.ContainsFunc(l.Named(name, r.Address.Target), func(cause *schema.Record) bool {
+			return cause.Stamp != "" && cause.Run > r.Run
+		})
+	})
+}
+
+// Anchors returns what [schema.Record.Anchors] is for a step that runs now.
+func (l *Ledger) Anchors(names []string, target string) map[string][]string {
+	if len(names) == 0 {
+		return nil
+	}
+	anchors := map[string][]string{}
+	for _, name := range names {
+		ids := []string{}
+		for _, r := range l.Named(name, target) {
+			ids = append(ids, r.ID)
+		}
+		slices.Sort(ids)
+		anchors[name] = ids
+	}
+	return anchors
+}
+
+// Adrift returns those of the names that had an instance replaced or removed since r was written.
+func (l *Ledger) Adrift(r *schema.Record, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !slices.ContainsFunc(r.Anchors[name], func(id string) bool { return l.Get(id) == nil })
+	})
+}

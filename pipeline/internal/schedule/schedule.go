@@ -1,0 +1,168 @@
+// Package schedule runs tasks in parallel, each as soon as those it waits for are over.
+package schedule
+
+import (
+	"container/heap"
+	"context"
+)
+
+// A Task is one piece of work.
+type Task struct {
+	Run      func(context.Context) error // nil for a mere meeting point
+	Needs    []*Task                     // it is skipped unless these succeed
+	After    []*Task                     // it waits for these, however they end
+	Idle     bool                        // it mostly waits: it takes no slot, and a halt cancels it
+	Excludes string                      // tasks with the same word here never overlap
+
+	// Err is the task's error. Cause is the failed task that kept it from running
+	// or finishing, and is nil if Skipped came from the context.
+	Err     error
+	Skipped bool
+	Cause   *Task
+	Blocked bool // Cause is among what it needs
+
+	index, waiting int
+	waiters        []*Task
+}
+
+// Succeeded reports whether the task ran to its end without an error.
+func (t *Task) Succeeded() bool { return t.Err == nil && !t.Skipped }
+
+// Run runs tasks, at most parallel at a time, preferring those earlier in the
+// list. They must form no cycle. After each failure it asks halt whether to start
+// no more; tasks under way always get to finish.
+func Run(ctx context.Context, tasks []*Task, parallel int, halt func(failed *Task) bool) {
+	s := scheduler{slots: parallel, over: make(chan *Task), held: map[string][]*Task{}}
+	idle, cancelIdle := context.WithCancel(ctx)
+	defer cancelIdle()
+	s.link(tasks)
+	for s.dispatch(ctx, idle); s.running > 0; s.dispatch(ctx, idle) {
+		t := <-s.over
+		s.release(t)
+		switch {
+		case t.Err == nil:
+		case t.Idle && s.halted != nil:
+			t.Err, t.Skipped, t.Cause = nil, true, s.halted
+		case halt(t) && s.halted == nil:
+			s.halted = t
+			cancelIdle()
+		}
+		s.finish(t)
+	}
+}
+
+type scheduler struct {
+	free    []*Task            // runnable, and in need of no slot
+	queue   queue              // runnable, and in need of one
+	held    map[string][]*Task // by the word of a running task, those that it holds up
+	slots   int
+	running int
+	halted  *Task
+	over    chan *Task
+}
+
+func (s *scheduler) link(tasks []*Task) {
+	for i, t := range tasks {
+		t.index, t.waiting = i, len(t.Needs)+len(t.After)
+		for _, list := range [][]*Task{t.Needs, t.After} {
+			for _, other := range list {
+				other.waiters = append(other.waiters, t)
+			}
+		}
+		if t.waiting == 0 {
+			s.enqueue(t)
+		}
+	}
+}
+
+func (s *scheduler) enqueue(t *Task) {
+	if t.Run == nil || t.Idle {
+		s.free = append(s.free, t)
+	} else {
+		heap.Push(&s.queue, t)
+	}
+}
+
+// dispatch starts or skips all that it can.
+func (s *scheduler) dispatch(ctx, idle context.Context) {
+	for {
+		var t *Task
+		switch {
+		case len(s.free) > 0:
+			t, s.free = s.free[0], s.free[1:]
+		case len(s.queue) > 0 && s.slots > 0:
+			t = heap.Pop(&s.queue).(*Task)
+		default:
+			return
+		}
+		switch _, busy := s.held[t.Excludes]; {
+		case s.skip(ctx, t) || t.Run == nil:
+			s.finish(t)
+		case busy:
+			s.held[t.Excludes] = append(s.held[t.Excludes], t)
+		case t.Idle:
+			s.start(idle, t)
+		default:
+			s.slots--
+			s.start(ctx, t)
+		}
+	}
+}
+
+func (s *scheduler) skip(ctx context.Context, t *Task) bool {
+	t.Skipped, t.Cause = s.halted != nil || ctx.Err() != nil, s.halted
+	for _, need := range t.Needs {
+		if need.Err != nil {
+			t.Skipped, t.Cause, t.Blocked = true, need, true
+			break
+		}
+		if need.Blocked && !t.Blocked {
+			t.Skipped, t.Cause, t.Blocked = true, need.Cause, true
+		}
+	}
+	return t.Skipped
+}
+
+func (s *scheduler) start(ctx context.Context, t *Task) {
+	s.running++
+	if t.Excludes != "" {
+		s.held[t.Excludes] = nil
+	}
+	go func() {
+		t.Err = t.Run(ctx)
+		s.over <- t
+	}()
+}
+
+func (s *scheduler) release(t *Task) {
+	s.running--
+	if !t.Idle {
+		s.slots++
+	}
+	for _, other := range s.held[t.Excludes] {
+		s.enqueue(other)
+	}
+	delete(s.held, t.Excludes)
+}
+
+func (s *scheduler) finish(t *Task) {
+	for _, waiter := range t.waiters {
+		if waiter.waiting--; waiter.waiting == 0 {
+			s.enqueue(waiter)
+		}
+	}
+}
+
+// A queue is a heap of tasks by their place in the list.
+type queue []*Task
+
+func (q queue) Len() int           { return len(q) }
+func (q queue) Less(i, j int) bool { return q[i].index < q[j].index }
+func (q queue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
+func (q *queue) Push(t any)        { *q = append(*q, t.(*Task)) }
+
+func (q *queue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}
