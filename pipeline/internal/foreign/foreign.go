@@ -20,6 +20,7 @@ type Input struct {
 	// text if they come from files. From an include they may hold unknowns and secrets.
 	Params   schema.Fields
 	ParamAt  func(name string) *tree.Node      // where a param was given; nil for a flag, which Errorf accepts
+	Stack    schema.Fields                     // the include's stack settings, resolved
 	Target   schema.Target                     // the reader is called for each of an include's targets
 	Source   schema.Source                     // for Cluster, Region and Account
 	ReadFile func(path string) ([]byte, error) // from the documents' folder, and never outside the root
@@ -30,7 +31,8 @@ type Input struct {
 type Bundle struct {
 	Resources []*Resource
 	// Whole, if set, writes all of Resources in one operation, so they need no handlers.
-	// It gets no edges to them, and their edges only order them among themselves.
+	// No edges are added between it and them. With no Name it takes the include's own
+	// address, and [Values] knows it as "".
 	Whole       *Resource
 	LeftOut     []string // names whose condition is false
 	ExportNames []string
@@ -49,6 +51,7 @@ type Resource struct {
 	Edges      []Edge
 	Tags       []string
 	Retain     bool
+	Lookup     bool // Type names a lookup and Spec is its with; the address is data.Name, and it is no part of Whole
 	Undecided  bool // its condition reads an unknown param
 	// Spec may be called concurrently, and only once if no edge reads. It fails with [schema.Diagnostics].
 	Spec func(Values) (schema.Fields, error)

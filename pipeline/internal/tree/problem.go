@@ -85,23 +85,17 @@ func (n *Node) Path() schema.Path {
 	if n == nil || n.Parent == nil {
 		return nil
 	}
-	path := n.Parent.Path()
-	if n.Parent.Kind == Map {
-		for key, value := range n.Parent.Members() {
-			if key == n || value.samePlace(n) {
-				return path.Child(key.Text)
-			}
-		}
-	} else if i := slices.IndexFunc(n.Parent.Items, n.samePlace); i >= 0 {
-		return path.Child(i)
+	path, i := n.Parent.Path(), max(slices.Index(n.Parent.Items, n), slices.Index(n.Parent.Keys, n))
+	if i < 0 { // n is a copy that stands in for one of them
+		i = slices.IndexFunc(n.Parent.Items, func(item *Node) bool { return item.Position() == n.Position() })
 	}
-	return path
-}
-
-// samePlace also holds between a node and the copies that stand in for it.
-func (n *Node) samePlace(other *Node) bool {
-	return n == other || n.File == other.File && n.Line == other.Line && n.Column == other.Column && other.Line > 0 &&
-		!slices.Contains(other.Parent.Items, other) && !slices.Contains(other.Parent.Keys, other)
+	switch {
+	case i < 0:
+		return path
+	case n.Parent.Kind == Map:
+		return path.Child(n.Parent.Keys[i].Text)
+	}
+	return path.Child(i)
 }
 
 // Errorf returns a problem at n, with its position, path and source line.
