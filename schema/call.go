@@ -50,8 +50,9 @@ type Call struct {
 	Subject Fields   // ready by an evaluator: self. judge: what an expr policy would see
 
 	// Options are the same for the whole run: bundle, version, onConflict, labels,
-	// annotations, allowScaleToZero, noWait and readyTimeout (in seconds). The
-	// resource's own edits and adopt are added to them.
+	// annotations, allowScaleToZero, noWait, and readyTimeout and crdTimeout in
+	// seconds. The resource's own edits and adopt are added to them, and undo in a
+	// rollback or a revert.
 	Options Fields
 	Log     io.Writer // for commands' output and the handler's own lines; may be nil
 }
@@ -74,7 +75,7 @@ type Reply struct {
 	Memory   Fields          // the handler's own notes; stored, never shown
 	Makes    []string        // labels of shared things that apply would make on the way, such as parent folders
 	Replaces []string        // paths of fields that can't change in place
-	Holds    []string        // the data and foreign objects that a delete would destroy
+	Holds    []string        // the data, and the identities of the objects, that a delete would destroy
 	Later    string          // why the object can be inspected only once its step is due
 	Refusals []Refusal       // with the ground Conflict or Foreign
 	Parts    map[string]Part // the members of an object that stands for several resources
@@ -92,6 +93,7 @@ type Part struct {
 	Type    string `json:"type"`
 	Spec    Fields `json:"spec,omitzero"`
 	Outputs Fields `json:"outputs,omitzero"`
+	Retain  bool   `json:"retain,omitempty"`
 }
 
 // Health is an evaluator's answer.

@@ -48,6 +48,7 @@ type PlanOptions struct {
 	ResourceTimeout time.Duration // for resources with no timeout; default none
 	ReadyTimeout    time.Duration // for waits with no timeout; default 5m
 	ReadyInterval   time.Duration // for waits with no interval; default 50ms, growing to 2s
+	CRDTimeout      time.Duration // for a custom resource to wait for its definition; default 60s
 	NoWait          bool          // skip all waits for readiness and for deletion
 }
 

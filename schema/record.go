@@ -5,14 +5,15 @@ import "maps"
 // A Record is what state knows of one object: enough to delete or restore it
 // once its block has left the bundle.
 type Record struct {
-	ID       string  `json:"id"` // stays the same through moves
-	Address  Address `json:"address"`
-	Type     string  `json:"type"`
-	Module   Module  `json:"module"`
-	Target   Target  `json:"target"`
-	Place    string  `json:"place,omitempty"` // where the target led: a destination, cluster or account
-	Identity string  `json:"identity"`
-	UID      string  `json:"uid,omitempty"`
+	ID        string  `json:"id"` // stays the same through moves
+	Address   Address `json:"address"`
+	Type      string  `json:"type"`
+	Module    Module  `json:"module"`
+	Target    Target  `json:"target"`
+	Place     string  `json:"place,omitempty"` // where the target led: a destination, cluster or account
+	Identity  string  `json:"identity"`
+	Canonical string  `json:"canonical,omitempty"` // the identity that inspection gave, if it is another
+	UID       string  `json:"uid,omitempty"`
 
 	Spec     Fields          `json:"spec"`           // as the bundle gave it
 	Input    Fields          `json:"input,omitzero"` // the fields of Spec that the handler got in another form
@@ -76,7 +77,8 @@ func (r *Record) Rewrite(f func(leaf any) any) *Record {
 	}
 	c.Parts = maps.Clone(r.Parts)
 	for name, p := range c.Parts {
-		c.Parts[name] = Part{p.Type, p.Spec.Rewrite(f), p.Outputs.Rewrite(f)}
+		p.Spec, p.Outputs = p.Spec.Rewrite(f), p.Outputs.Rewrite(f)
+		c.Parts[name] = p
 	}
 	return &c
 }

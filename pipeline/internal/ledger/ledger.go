@@ -30,8 +30,10 @@ type Ledger struct {
 // A Key names one object in the world.
 type Key struct{ Place, Identity string }
 
-// KeyOf returns the key of the object that r describes.
-func KeyOf(r *schema.Record) Key { return Key{r.Place, r.Identity} }
+// Keys returns the names of the object that r describes: by its spec, and by inspection.
+func Keys(r *schema.Record) [2]Key {
+	return [2]Key{{r.Place, r.Identity}, {r.Place, cmp.Or(r.Canonical, r.Identity)}}
+}
 
 // New returns a ledger of records.
 func New(records ...*schema.Record) *Ledger {
@@ -55,7 +57,10 @@ func (l *Ledger) Swap(out, in *schema.Record) {
 	if l.byResource[resource] == nil {
 		l.byResource[resource] = map[string]*schema.Record{}
 	}
-	l.byID[in.ID], l.byObject[KeyOf(in)], l.byResource[resource][in.ID] = in, in, in
+	l.byID[in.ID], l.byResource[resource][in.ID] = in, in
+	for _, key := range Keys(in) {
+		l.byObject[key] = in
+	}
 }
 
 func (l *Ledger) remove(r *schema.Record) {
@@ -65,8 +70,10 @@ func (l *Ledger) remove(r *schema.Record) {
 	r = l.byID[r.ID]
 	delete(l.byID, r.ID)
 	delete(l.byResource[r.Address.Resource()], r.ID)
-	if l.byObject[KeyOf(r)] == r {
-		delete(l.byObject, KeyOf(r))
+	for _, key := range Keys(r) {
+		if l.byObject[key] == r {
+			delete(l.byObject, key)
+		}
 	}
 }
 
