@@ -1,0 +1,86 @@
+package state
+
+import (
+	"context"
+	"io"
+
+	"filippo.io/age"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// A storedBlob says where the bytes of a content are. Its ID is the content's
+// digest, keyed if it is secret, with @TARGET added if the bytes stay there.
+type storedBlob struct {
+	Fields schema.Fields  `json:"of"` // one member, "content", which may be secret
+	Chunks int            `json:"chunks,omitempty"`
+	On     *schema.Target `json:"on,omitempty"`
+}
+
+func (b storedBlob) rewrite(f func(leaf any) any) storedBlob {
+	b.Fields = b.Fields.Rewrite(f)
+	return b
+}
+
+func secretID(identity *age.X25519Identity, c schema.Content) string {
+	return "keyed-" + keyedDigest(identity, "blob", []byte(c.Digest))
+}
+
+// Content streams stored bytes, or fails with [schema.ErrNoContent].
+func (s *Store) Content(_ context.Context, c schema.Content) (io.ReadCloser, error) {
+	if s.keys.inUse() {
+		if identity, err := s.keys.find(); err == nil {
+			if r, err := s.chunks(secretID(identity, c)); err != nil {
+				return nil, err
+			} else if r != nil {
+				plain, err := age.Decrypt(r, identity)
+				return io.NopCloser(plain), err
+			}
+		}
+	}
+	r, err := s.chunks(c.Digest)
+	if err == nil && r == nil {
+		err = schema.ErrNoContent
+	}
+	if err != nil {
+		return nil, err
+	}
+	return io.NopCloser(r), nil
+}
+
+// chunks returns nil if there is no such blob.
+func (s *Store) chunks(id string) (*chunkReader, error) {
+	blobs, err := load[storedBlob](s.decoder(s.bundle, nil), nil, blobTable, "AND id = $2", id)
+	if len(blobs) == 0 {
+		return nil, err
+	}
+	return &chunkReader{store: s, id: id, count: blobs[0].Chunks}, nil
+}
+
+// A chunkReader holds one chunk at a time, and the connection only while it fetches one.
+type chunkReader struct {
+	store       *Store
+	id          string
+	next, count int
+	rest        []byte
+}
+
+func (r *chunkReader) Read(p []byte) (int, error) {
+	if len(r.rest) == 0 {
+		if r.next == r.count {
+			return 0, io.EOF
+		}
+		db := r.store.db
+		rows, err := db.read(chunkTable, r.store.bundle, "AND id = $2 AND seq = $3", r.id, r.next)
+		if err != nil {
+			return 0, err
+		} else if len(rows) == 0 {
+			return 0, db.explain(damage("a part of a stored file is missing"))
+		}
+		r.rest = rows[0].body
+		r.next++
+	}
+	n := copy(p, r.rest)
+	r.rest = r.rest[n:]
+	return n, nil
+}

@@ -1,0 +1,172 @@
+package state
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// Read returns the records in the order of their addresses, the release and the last run.
+func (s *Store) Read(context.Context) (*schema.State, error) {
+	d := s.decoder(s.bundle, s.keys)
+	records, err := load(d, (*schema.Record).Rewrite, recordTable, "")
+	if err != nil {
+		return nil, err
+	}
+	sortRecords(records)
+	state := &schema.State{Records: records, Holder: s.holder}
+	releases, err := load(d, schema.Release.Rewrite, releaseTable, "")
+	if err != nil {
+		return nil, err
+	} else if len(releases) > 0 {
+		state.Release = releases[0]
+	}
+	runs, err := d.runs("LIMIT 1")
+	if err != nil {
+		return nil, err
+	} else if len(runs) > 0 {
+		state.Last = &runs[0]
+	}
+	state.KeyErr = d.keyErr()
+	return state, nil
+}
+
+func sortRecords(records []*schema.Record) {
+	names := make(map[*schema.Record]string, len(records))
+	for _, r := range records {
+		names[r] = r.Address.String()
+	}
+	slices.SortFunc(records, func(a, b *schema.Record) int {
+		return cmp.Or(strings.Compare(names[a], names[b]), strings.Compare(a.ID, b.ID))
+	})
+}
+
+// Runs returns the stored runs, newest first.
+func (s *Store) Runs(context.Context) ([]schema.Run, error) {
+	return s.decoder(s.bundle, s.keys).runs("")
+}
+
+// Entries returns a run's entries by Seq.
+func (s *Store) Entries(_ context.Context, run int) ([]schema.Entry, error) {
+	return load(s.decoder(s.bundle, s.keys), schema.Entry.Rewrite, entryTable, "AND run = $2 ORDER BY seq", run)
+}
+
+// Logs returns a run's logs in the order in which they were stored.
+func (s *Store) Logs(_ context.Context, run int) ([]schema.Log, error) {
+	return load[schema.Log](s.decoder(s.bundle, s.keys), nil, logTable, "AND run = $2 ORDER BY seq", run)
+}
+
+// Exports returns what another bundle in the same database last exported. Its
+// secrets stay sealed unless its key is at hand.
+func (s *Store) Exports(_ context.Context, bundle string) (schema.Fields, error) {
+	recipient, err := s.recipient(bundle)
+	if err != nil {
+		return nil, err
+	}
+	releases, err := load(s.decoder(bundle, s.keys.another(recipient)), schema.Release.Rewrite, releaseTable, "")
+	if err != nil {
+		return nil, err
+	} else if len(releases) == 0 {
+		return nil, fmt.Errorf("no bundle named %q has been applied with this state", bundle)
+	}
+	return releases[0].Exports, nil
+}
+
+// recipient is empty until the bundle has stored a secret.
+func (s *Store) recipient(bundle string) (string, error) {
+	keys, err := load[storedKey](s.decoder(bundle, nil), nil, keyTable, "")
+	if len(keys) == 0 {
+		return "", err
+	}
+	return keys[0].Recipient, nil
+}
+
+// A decoder turns a bundle's rows into values.
+type decoder struct {
+	db         *database
+	bundle     string
+	keys       *keyring
+	leftSealed atomic.Bool
+}
+
+func (s *Store) decoder(bundle string, keys *keyring) *decoder {
+	return &decoder{db: s.db, bundle: bundle, keys: keys}
+}
+
+func (d *decoder) keyErr() error {
+	if !d.leftSealed.Load() {
+		return nil
+	}
+	_, err := d.keys.find()
+	return err
+}
+
+func (d *decoder) runs(limit string) ([]schema.Run, error) {
+	stored, err := load(d, func(r storedRun, f func(any) any) storedRun {
+		r.Before = r.Before.Rewrite(f)
+		return r
+	}, runTable, "ORDER BY run DESC "+limit)
+	var runs []schema.Run
+	for _, r := range stored {
+		r.Run.Before = r.Before
+		runs = append(runs, r.Run)
+	}
+	return runs, err
+}
+
+// A rewriter applies a function to all the values in a T.
+type rewriter[T any] func(T, func(leaf any) any) T
+
+// load reads rows and decodes them on all cores. For a T that can hold no
+// secret, rewrite is nil.
+func load[T any](d *decoder, rewrite rewriter[T], t *table, clause string, args ...any) ([]T, error) {
+	rows, err := d.db.read(t, d.bundle, clause, args...)
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	values := make([]T, len(rows))
+	var group errgroup.Group
+	workers := min(runtime.GOMAXPROCS(0), len(rows))
+	for first := range workers {
+		group.Go(func() (err error) {
+			for i := first; i < len(rows) && err == nil; i += workers {
+				values[i], err = decode(d, rewrite, rows[i].body)
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, d.db.explain(damage(fmt.Sprintf("a row of %s can't be read: %v", t.name, err)))
+	}
+	return values, nil
+}
+
+func decode[T any](d *decoder, rewrite rewriter[T], body []byte) (v T, err error) {
+	if err = json.Unmarshal(body, &v); err != nil || rewrite == nil || !bytes.Contains(body, []byte(`"sealed"`)) {
+		return v, err
+	}
+	identity, keyErr := d.keys.find()
+	v = rewrite(v, func(leaf any) any {
+		sealed, ok := leaf.(schema.Sealed)
+		if !ok || err != nil {
+			return leaf
+		}
+		if keyErr != nil {
+			d.leftSealed.Store(true)
+			return leaf
+		}
+		leaf, err = d.keys.openValue(identity, sealed)
+		return leaf
+	})
+	return v, err
+}

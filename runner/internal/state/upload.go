@@ -1,0 +1,155 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"sync"
+
+	"filippo.io/age"
+
+	"github.com/belay-run/belay/schema"
+)
+
+const chunkSize = 1 << 20
+
+// uploads remembers which blobs are stored, and makes the commits that bring the
+// same new one take turns.
+type uploads struct {
+	mu    sync.Mutex
+	slots map[string]*slot // by blob ID; nil until needed
+}
+
+type slot struct {
+	sync.Mutex
+	stored bool
+}
+
+func (s *Store) slot(id string) (*slot, error) {
+	u := &s.uploads
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.slots == nil {
+		rows, err := s.db.read(blobTable, s.bundle, "")
+		if err != nil {
+			return nil, err
+		}
+		u.slots = map[string]*slot{}
+		for _, r := range rows {
+			u.slots[r.key[0].(string)] = &slot{stored: true}
+		}
+	}
+	if u.slots[id] == nil {
+		u.slots[id] = &slot{}
+	}
+	return u.slots[id], nil
+}
+
+func (u *uploads) forget() {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.slots = nil
+}
+
+// upload adds to e the rows of the blobs that are new. The caller must tell
+// settle whether the rows were stored, even after an error.
+func (s *Store) upload(ctx context.Context, e *encoder, blobs []schema.Blob) (settle func(stored bool), err error) {
+	var held []*slot
+	settle = func(stored bool) {
+		for _, slot := range held {
+			slot.stored = stored
+			slot.Unlock()
+		}
+	}
+	byID := map[string]schema.Blob{}
+	for _, b := range blobs {
+		id, err := s.blobID(b)
+		if err != nil {
+			return settle, err
+		}
+		byID[id] = b
+	}
+	for _, id := range slices.Sorted(maps.Keys(byID)) { // one order for all, or two commits could wait for each other
+		slot, err := s.slot(id)
+		if err != nil {
+			return settle, err
+		}
+		if slot.Lock(); slot.stored {
+			slot.Unlock()
+			continue
+		}
+		held = append(held, slot)
+		if err := s.addBlob(ctx, e, id, byID[id]); err != nil {
+			return settle, fmt.Errorf("keeping a copy in the state: %w", err)
+		}
+	}
+	return settle, nil
+}
+
+func (s *Store) blobID(b schema.Blob) (string, error) {
+	id := b.Digest
+	if b.Secret {
+		identity, err := s.keys.need()
+		if err != nil {
+			return "", err
+		}
+		id = secretID(identity, b.Content)
+	}
+	if b.Open == nil && b.On != nil {
+		id += "@" + b.On.Name
+	}
+	return id, nil
+}
+
+func (s *Store) addBlob(ctx context.Context, e *encoder, id string, b schema.Blob) (err error) {
+	stored := storedBlob{Fields: schema.Fields{"content": b.Content}}
+	if b.Secret {
+		stored.Fields["content"] = e.seal(schema.Secret{Value: b.Content})
+	}
+	switch {
+	case b.Open != nil:
+		stored.Chunks, err = s.addChunks(ctx, e, id, b)
+	case b.On != nil:
+		stored.On = b.On
+	default:
+		err = schema.ErrNoContent
+	}
+	e.put(blobTable, key{id}, stored)
+	return err
+}
+
+// addChunks stores full chunks as it reads them, and leaves the last for e. They
+// count for nothing until the blob's own row is there.
+func (s *Store) addChunks(ctx context.Context, e *encoder, id string, b schema.Blob) (chunks int, err error) {
+	var checked schema.Contents // its readers fail on bytes that don't match the digest
+	checked.Add(b.Content, b.Open)
+	source, err := checked.Open(ctx, b.Content)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, source.Close()) }()
+	var r io.Reader = source
+	if b.Secret {
+		identity, _ := s.keys.find() // blobID has found it
+		if r, err = age.EncryptReader(r, identity.Recipient()); err != nil {
+			return 0, err
+		}
+	}
+	for ; ; chunks++ {
+		data, err := io.ReadAll(io.LimitReader(r, chunkSize))
+		if err != nil || len(data) == 0 {
+			return chunks, err
+		}
+		chunk := row{chunkTable, key{id, chunks}, data}
+		if len(data) < chunkSize {
+			e.rows = append(e.rows, chunk)
+			return chunks + 1, nil
+		}
+		if err := errors.Join(ctx.Err(), s.writer.write(chunk)); err != nil {
+			return chunks, err
+		}
+	}
+}
