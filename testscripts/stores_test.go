@@ -1,0 +1,150 @@
+package testscripts
+
+import (
+	"bytes"
+	"cmp"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"filippo.io/age"
+	"github.com/rogpeppe/go-internal/testscript"
+	_ "modernc.org/sqlite" // the driver
+
+	"github.com/belay-run/belay/testscripts/internal/testbed"
+)
+
+func init() {
+	commands["bothstores"] = cmdBothStores
+	commands["postgres"] = cmdPostgres
+	commands["sql"] = cmdSQL
+	commands["stategrep"] = cmdStateGrep
+}
+
+var bothStoresLine = regexp.MustCompile(`(?m)^bothstores$`)
+
+// onBothStores picks the scripts that ask to be run again on PostgreSQL.
+func onBothStores(t *testing.T, scripts []string) (picked []string) {
+	for _, script := range scripts {
+		text, err := os.ReadFile(script)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if bothStoresLine.Match(text) {
+			picked = append(picked, script)
+		}
+	}
+	return picked
+}
+
+func cmdBothStores(ts *testscript.TestScript, neg bool, args []string) {
+	usage(ts, !neg && len(args) == 0, "bothstores")
+	identity, err := age.GenerateX25519Identity()
+	ts.Check(err)
+	ts.Setenv("BELAY_KEY", identity.String())
+	if current(ts).onPostgres {
+		cmdPostgres(ts, false, []string{"BELAY_STATE"})
+	}
+}
+
+func cmdPostgres(ts *testscript.TestScript, neg bool, args []string) {
+	usage(ts, !neg && len(args) == 1, "postgres VARIABLE")
+	server, err := testbed.Postgres()
+	require(ts, err)
+	url, err := server.NewDatabase()
+	ts.Check(err)
+	ts.Setenv(args[0], url)
+	ts.Setenv("PG_PASSWORD", testbed.PostgresPassword)
+}
+
+// stateLocation returns the URL or the folder that belay would use here.
+func stateLocation(ts *testscript.TestScript) (location string, isURL bool) {
+	location = cmp.Or(ts.Getenv("BELAY_STATE"), ".belay")
+	if strings.HasPrefix(location, "postgres://") {
+		return location, true
+	}
+	return ts.MkAbs(location), false
+}
+
+// queryState runs a statement on the state's database, and returns the first column of its result.
+func queryState(ts *testscript.TestScript, statement string) (column [][]byte) {
+	driver := "pgx"
+	location, isURL := stateLocation(ts)
+	if !isURL {
+		driver, location = "sqlite", "file:"+location+"/state.db?mode=rw&_busy_timeout=60000"
+	}
+	db, err := sql.Open(driver, location)
+	ts.Check(err)
+	defer func() { ts.Check(db.Close()) }()
+	rows, err := db.Query(statement)
+	ts.Check(err)
+	for rows.Next() {
+		var value []byte
+		ts.Check(rows.Scan(&value))
+		column = append(column, value)
+	}
+	ts.Check(errors.Join(rows.Err(), rows.Close()))
+	return column
+}
+
+func cmdSQL(ts *testscript.TestScript, neg bool, args []string) {
+	usage(ts, !neg && len(args) == 1, "sql STATEMENT")
+	stdout := ts.Stdout()
+	for _, value := range queryState(ts, args[0]) {
+		_, _ = fmt.Fprintf(stdout, "%s\n", value)
+	}
+}
+
+func cmdStateGrep(ts *testscript.TestScript, neg bool, args []string) {
+	usage(ts, len(args) >= 1, "stategrep TEXT...")
+	stored := stateBytes(ts)
+	if len(stored) == 0 {
+		ts.Fatalf("there is no state to search")
+	}
+	for _, text := range args {
+		expect(ts, neg, fmt.Sprintf("whether the state holds %q", text), fmt.Sprint(bytes.Contains(stored, []byte(text))), "true")
+	}
+}
+
+// stateBytes returns the files of a SQLite state, or every row of one in PostgreSQL.
+func stateBytes(ts *testscript.TestScript) []byte {
+	var parts [][]byte
+	if location, isURL := stateLocation(ts); !isURL {
+		files, _ := filepath.Glob(filepath.Join(location, "*"))
+		for _, file := range files {
+			parts = append(parts, []byte(ts.ReadFile(file)))
+		}
+	} else {
+		for _, table := range queryState(ts, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'") {
+			parts = append(parts, queryState(ts, fmt.Sprintf("SELECT t::text FROM %s t", table))...)
+		}
+		parts = append(parts, queryState(ts, "SELECT body FROM belay_chunks")...)
+	}
+	return bytes.Join(parts, nil)
+}
+
+// TestStoreOnPostgres runs the store's own tests against a real server, which only this package can start.
+func TestStoreOnPostgres(t *testing.T) {
+	t.Parallel()
+	server, err := testbed.Postgres()
+	if errors.Is(err, testbed.ErrNotInstalled) {
+		t.Skip(err)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	url, err := server.NewDatabase()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command("go", "test", "-count=1", "-run=^TestPostgres$", "-v", "./runner/internal/state")
+	cmd.Dir, cmd.Env = repo, append(os.Environ(), "BELAY_TEST_POSTGRES="+url)
+	if out, err := cmd.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("--- PASS: TestPostgres/")) {
+		t.Fatalf("%v\n%s", err, out)
+	}
+}

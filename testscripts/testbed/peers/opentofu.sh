@@ -1,0 +1,1 @@
+conda 'opentofu=1.11' terraform-provider-local

@@ -1,0 +1,2 @@
+debian nginx
+provide nginx
