@@ -1,0 +1,145 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/belay-run/belay/wasmhost"
+)
+
+var apiVersionPattern = regexp.MustCompile(`^([a-z0-9][a-z0-9.-]*/)?[a-z0-9][a-z0-9-]*$`)
+
+// A group lists its versions, the preferred one first.
+type group struct {
+	Versions []struct{ GroupVersion string }
+}
+
+// Kind trusts its cache only for what it finds there, since a run may add kinds.
+func (c *Cluster) Kind(ctx context.Context, apiVersion, kind string) (*wasmhost.ClusterKind, error) {
+	if cached, ok := c.kinds.Load(apiVersion); ok {
+		if found := find(cached.([]wasmhost.ClusterKind), kind); found != nil {
+			return found, nil
+		}
+	}
+	if !apiVersionPattern.MatchString(apiVersion) {
+		return nil, fmt.Errorf("%q is not a valid apiVersion", apiVersion)
+	}
+	kinds, err := c.discover(ctx, apiVersion)
+	name, _, grouped := strings.Cut(apiVersion, "/")
+	if found := find(kinds, kind); found != nil || err != nil || !grouped {
+		return found, err
+	}
+	var g group
+	if _, err := c.get(ctx, "/apis/"+name, &g); err != nil {
+		return nil, err
+	}
+	for _, version := range g.Versions {
+		kinds, err := c.discover(ctx, version.GroupVersion)
+		if found := find(kinds, kind); found != nil || err != nil {
+			return found, err
+		}
+	}
+	return nil, nil
+}
+
+func find(kinds []wasmhost.ClusterKind, kind string) *wasmhost.ClusterKind {
+	if i := slices.IndexFunc(kinds, func(k wasmhost.ClusterKind) bool { return k.Kind == kind }); i >= 0 {
+		return &kinds[i]
+	}
+	return nil
+}
+
+// Kinds returns each kind in the most preferred version that has it.
+func (c *Cluster) Kinds(ctx context.Context) (all []wasmhost.ClusterKind, unreadable map[string]error, err error) {
+	var list struct{ Groups []group }
+	if _, err := c.get(ctx, "/apis", &list); err != nil {
+		return nil, nil, err
+	}
+	versions := []string{"v1"}
+	for _, g := range list.Groups {
+		for _, version := range g.Versions {
+			versions = append(versions, version.GroupVersion)
+		}
+	}
+	kinds, errs := make([][]wasmhost.ClusterKind, len(versions)), make([]error, len(versions))
+	var wg sync.WaitGroup
+	for i, version := range versions {
+		wg.Go(func() { kinds[i], errs[i] = c.discover(ctx, version) })
+	}
+	wg.Wait()
+
+	seen, unreadable := map[[2]string]bool{}, map[string]error{}
+	for i, version := range versions {
+		if errs[i] != nil {
+			unreadable[version] = errs[i]
+		}
+		name, _, _ := strings.Cut(version, "/")
+		for _, kind := range kinds[i] {
+			if key := [2]string{name, kind.Kind}; !seen[key] {
+				seen[key], all = true, append(all, kind)
+			}
+		}
+	}
+	return all, unreadable, ctx.Err()
+}
+
+// discover reads the kinds of one version afresh. Concurrent callers share a request,
+// which goes on if one of them gives up.
+func (c *Cluster) discover(ctx context.Context, apiVersion string) ([]wasmhost.ClusterKind, error) {
+	fetch := func() (any, error) { return c.fetchKinds(context.WithoutCancel(ctx), apiVersion) }
+	select {
+	case result := <-c.fetches.DoChan(apiVersion, fetch):
+		return result.Val.([]wasmhost.ClusterKind), result.Err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (c *Cluster) fetchKinds(ctx context.Context, apiVersion string) (kinds []wasmhost.ClusterKind, err error) {
+	path := "/api/" + apiVersion
+	if strings.Contains(apiVersion, "/") {
+		path = "/apis/" + apiVersion
+	}
+	var list struct {
+		Resources []struct {
+			Name, Kind string
+			Namespaced bool
+			Verbs      []string
+		}
+	}
+	found, err := c.get(ctx, path, &list)
+	if err == nil && !found && apiVersion == "v1" {
+		err = fmt.Errorf("%s is not a Kubernetes API server: it has no %s", c.Place(), path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range list.Resources {
+		if !strings.Contains(r.Name, "/") {
+			stored := slices.Contains(r.Verbs, "list") && slices.Contains(r.Verbs, "delete")
+			kinds = append(kinds, wasmhost.ClusterKind{APIVersion: apiVersion, Kind: r.Kind, Path: path, Resource: r.Name, Namespaced: r.Namespaced, Stored: stored})
+		}
+	}
+	c.kinds.Store(apiVersion, kinds)
+	return kinds, nil
+}
+
+func (c *Cluster) get(ctx context.Context, path string, into any) (found bool, err error) {
+	response, err := c.Send(ctx, wasmhost.ClusterRequest{Method: http.MethodGet, Path: path})
+	switch {
+	case err != nil || response.Status == http.StatusNotFound:
+		return false, err
+	case response.Status != http.StatusOK:
+		return false, fmt.Errorf("the cluster at %s answers %d %s for %s", c.Place(), response.Status, http.StatusText(response.Status), path)
+	}
+	if err := json.Unmarshal(response.Body, into); err != nil {
+		return false, fmt.Errorf("%s is not a Kubernetes API server: %s: %w", c.Place(), path, err)
+	}
+	return true, nil
+}

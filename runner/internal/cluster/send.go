@@ -1,0 +1,97 @@
+package cluster
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+
+	"github.com/belay-run/belay/wasmhost"
+)
+
+const (
+	maxTries      = 5
+	firstPause    = 200 * time.Millisecond
+	maxRetryAfter = 10 // seconds
+)
+
+var errBusy = errors.New("the server is busy")
+
+// Send tries again while the server is busy or the connection drops, and in the
+// end returns the last answer. Each of belay's requests is safe to repeat.
+func (c *Cluster) Send(ctx context.Context, r wasmhost.ClusterRequest) (wasmhost.ClusterResponse, error) {
+	var last wasmhost.ClusterResponse
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval, pauses.Multiplier = firstPause, 2
+	_, err := backoff.Retry(ctx, func() (_ struct{}, err error) {
+		var header http.Header
+		last, header, err = c.sendOnce(ctx, r)
+		return struct{}{}, retryFor(last, header, err)
+	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(maxTries))
+
+	switch {
+	case ctx.Err() != nil:
+		return last, ctx.Err()
+	case last.Status != 0:
+		return last, nil
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	return last, fmt.Errorf("can't reach the cluster at %s: %w", c.Place(), err)
+}
+
+// retryFor returns the error that tells backoff what to do after an attempt.
+func retryFor(r wasmhost.ClusterResponse, header http.Header, err error) error {
+	switch {
+	case utilnet.IsConnectionReset(err) || utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err):
+		return err
+	case err != nil:
+		return backoff.Permanent(err)
+	case r.Status != http.StatusTooManyRequests && r.Status < http.StatusInternalServerError:
+		return nil
+	case bytes.Contains(r.Body, []byte("failed to create typed")):
+		return nil // a manifest that doesn't fit its kind's schema is answered with 500
+	}
+	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil && seconds >= 0 {
+		return backoff.RetryAfter(min(seconds, maxRetryAfter))
+	}
+	return errBusy
+}
+
+func (c *Cluster) sendOnce(ctx context.Context, r wasmhost.ClusterRequest) (wasmhost.ClusterResponse, http.Header, error) {
+	address := *c.server
+	address.Path, address.RawQuery = strings.TrimSuffix(address.Path, "/")+r.Path, r.Query.Encode()
+	request, err := http.NewRequestWithContext(ctx, r.Method, address.String(), bytes.NewReader(r.Body))
+	if err != nil {
+		return wasmhost.ClusterResponse{}, nil, err
+	}
+	request.Header.Set("Accept", cmp.Or(r.Accept, "application/json"))
+	if r.ContentType != "" {
+		request.Header.Set("Content-Type", r.ContentType)
+	}
+	response, err := c.client.Do(request)
+	if err != nil {
+		return wasmhost.ClusterResponse{}, nil, err
+	}
+	body, err := io.ReadAll(response.Body)
+	if err = cmp.Or(err, response.Body.Close()); err != nil {
+		return wasmhost.ClusterResponse{}, nil, err
+	}
+	answer := wasmhost.ClusterResponse{Status: response.StatusCode, Body: body}
+	warnings, _ := utilnet.ParseWarningHeaders(response.Header["Warning"]) // a malformed one is no reason to fail
+	for _, warning := range warnings {
+		answer.Warnings = append(answer.Warnings, warning.Text)
+	}
+	return answer, response.Header, nil
+}
