@@ -1,0 +1,52 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"syscall"
+
+	"github.com/belay-run/belay/wasmhost"
+)
+
+// causes maps how a complaint ends, in the C locale, to the error that callers test for.
+var causes = map[string]error{
+	"No such file or directory": syscall.ENOENT,
+	"Not a directory":           syscall.ENOTDIR,
+	"Permission denied":         syscall.EACCES,
+	"Directory not empty":       wasmhost.ErrNotEmpty,
+	"Leads out":                 wasmhost.ErrEscapes,
+}
+
+// failure is nil if the script exited with 0.
+func (a answer) failure() error {
+	switch {
+	case a.status == 0:
+		return nil
+	case a.complaint == "":
+		return fmt.Errorf("exit status %d", a.status)
+	}
+	return complaintError(strings.TrimSpace(a.complaint))
+}
+
+func complaintError(complaint string) error {
+	for text, cause := range causes {
+		if strings.HasSuffix(complaint, ": "+text) {
+			return cause
+		}
+	}
+	return errors.New(complaint)
+}
+
+// isAbsent reports whether err says that nothing is at a path, as below a file nothing is.
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+func pathError(op string, p wasmhost.Path, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &fs.PathError{Op: op, Path: p.Name, Err: err}
+}
