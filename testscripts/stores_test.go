@@ -142,7 +142,7 @@ func TestStoreOnPostgres(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.Command("go", "test", "-count=1", "-run=^TestPostgres$", "-v", "./runner/internal/state")
+	cmd := exec.Command("go", "test", "-tags=postgres", "-count=1", "-run=^TestPostgres$", "-v", "./runner/internal/state")
 	cmd.Dir, cmd.Env = repo, append(os.Environ(), "BELAY_TEST_POSTGRES="+url)
 	if out, err := cmd.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("--- PASS: TestPostgres/")) {
 		t.Fatalf("%v\n%s", err, out)

@@ -1,0 +1,149 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/belay-run/belay/schema"
+)
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// must is for calls whose failure needs no more explanation than a stack.
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func same(t *testing.T, got, want any) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Fatalf("(-want +got)\n%s", diff)
+	}
+}
+
+func fails(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Fatalf("got the error %v, want one with %q", err, text)
+	}
+}
+
+func refusedForKey(t *testing.T, err error, text string) {
+	t.Helper()
+	fails(t, err, text)
+	if refusals, _ := errors.AsType[schema.Refusals](err); len(refusals) != 1 || refusals[0].Ground != schema.NoKey {
+		t.Fatalf("%#v is not a refusal for want of a key", err)
+	}
+}
+
+func sqliteConfig(t testing.TB) Config {
+	return Config{Dir: t.TempDir(), Bundle: "shop", Key: must(NewKey())}
+}
+
+func open(t testing.TB, cfg Config, write bool) *Store {
+	t.Helper()
+	cfg.Write = write
+	s, err := Open(t.Context(), cfg)
+	check(t, err)
+	t.Cleanup(func() { check(t, s.Close()) })
+	return s
+}
+
+// store makes commits as one writer, which it closes.
+func store(t testing.TB, cfg Config, commits ...schema.Commit) {
+	t.Helper()
+	s := open(t, cfg, true)
+	for _, c := range commits {
+		check(t, s.Commit(t.Context(), c))
+	}
+	check(t, s.Close())
+}
+
+func record(name string, fields schema.Fields) *schema.Record {
+	return &schema.Record{ID: "id-" + name, Address: schema.Address{Name: name}, Type: "file", Fields: fields}
+}
+
+func put(records ...*schema.Record) schema.Commit { return schema.Commit{Put: records} }
+
+func blob(text string, secret bool) schema.Blob {
+	return schema.Blob{
+		Content: new(schema.Contents).AddBytes([]byte(text)), Secret: secret,
+		Open: func(context.Context) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil },
+	}
+}
+
+// content returns what is stored for a blob, or "gone".
+func content(t *testing.T, s *Store, b schema.Blob) string {
+	t.Helper()
+	r, err := s.Content(t.Context(), b.Content)
+	if errors.Is(err, schema.ErrNoContent) {
+		return "gone"
+	}
+	check(t, err)
+	return string(must(io.ReadAll(r)))
+}
+
+// allRows returns every key and body that is stored for the bundle.
+func allRows(s *Store) string {
+	var text strings.Builder
+	for _, t := range tables {
+		for _, r := range must(s.db.read(t, s.bundle, "")) {
+			fmt.Fprintln(&text, r.key, string(r.body))
+		}
+	}
+	return text.String()
+}
+
+const password = "hunter2-hunter2"
+
+// sample has some of everything that can be stored.
+func sample() schema.Commit {
+	at := time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC)
+	plain, hidden := blob("old\x00bytes", false), blob("password="+password, true)
+	secret := schema.Secret{Value: password}
+	r := record("config", schema.Fields{
+		"big": 9007199254740993, "text": "it's \x00 \"quoted\" $1 ü", "list": []any{1.5, nil, map[string]any{"deep": secret}},
+		"content": schema.Secret{Value: hidden.Content},
+	})
+	r.Address = schema.Address{Child: "site", Name: "config", Key: "a.b", Keyed: true, Target: "web1"}
+	r.Original = &schema.Image{Fields: schema.Fields{"content": plain.Content}}
+	release := schema.Release{Version: "2", Exports: schema.Fields{"token": secret, "port": 80}}
+	return schema.Commit{
+		Run: &schema.Run{
+			ID: 1, Command: "apply", Status: schema.Succeeded, Operator: "ada", Started: at,
+			Summary: map[schema.Action]int{schema.Adopt: 1}, Before: schema.Release{Exports: schema.Fields{"token": secret}},
+		},
+		Entry: &schema.Entry{
+			Run: 1, Seq: 1, Address: r.Address, Action: schema.Adopt, Effect: schema.Happened,
+			Before: schema.Side{Image: *r.Original}, After: schema.Side{Record: r},
+		},
+		Put: []*schema.Record{r}, Release: &release, Blobs: []schema.Blob{plain, hidden},
+		Logs: []schema.Log{{Run: 1, Address: "z", Started: at, Output: "one\x00\n"}, {Run: 1, Address: "a", Started: at, Error: "two"}},
+	}
+}
+
+func holdsSample(t *testing.T, s *Store) {
+	t.Helper()
+	c := sample()
+	same(t, must(s.Read(t.Context())), &schema.State{Records: c.Put, Release: *c.Release, Last: c.Run})
+	same(t, must(s.Runs(t.Context())), []schema.Run{*c.Run})
+	same(t, must(s.Entries(t.Context(), 1)), []schema.Entry{*c.Entry})
+	same(t, must(s.Logs(t.Context(), 1)), c.Logs)
+	same(t, content(t, s, c.Blobs[0]), "old\x00bytes")
+	same(t, content(t, s, c.Blobs[1]), "password="+password)
+}

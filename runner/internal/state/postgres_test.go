@@ -1,0 +1,59 @@
+//go:build postgres
+
+// The testscripts package starts a server and runs these tests against it.
+
+package state
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestPostgres(t *testing.T) {
+	behaviours["ends a holder's connection"] = endsAHoldersConnection
+	behaviours["makes no key"] = makesNoKey
+	behaviours["notices a dropped table"] = noticesADroppedTable
+	url := os.Getenv("BELAY_TEST_POSTGRES")
+	admin := must(sql.Open("pgx", url))
+	t.Cleanup(func() { check(t, admin.Close()) })
+	for name, test := range behaviours {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			namespace := "s" + strings.ToLower(rand.Text())
+			must(admin.Exec("CREATE SCHEMA " + namespace))
+			test(t, Config{Location: url + "&search_path=" + namespace, Bundle: "shop", Key: must(NewKey())})
+		})
+	}
+}
+
+func endsAHoldersConnection(t *testing.T, cfg Config) {
+	cfg.Holder = "ada"
+	hung := open(t, cfg, true)
+	holder, ended, err := Unlock(t.Context(), cfg)
+	check(t, err)
+	same(t, ended && strings.HasPrefix(holder, "ada "), true)
+	<-hung.Lost()
+	next := open(t, cfg, true)
+	for range 2 {
+		fails(t, hung.Commit(t.Context(), sample()), "lost the connection")
+	}
+	same(t, allRows(next), "")
+}
+
+func makesNoKey(t *testing.T, cfg Config) {
+	cfg.Key = ""
+	refusedForKey(t, open(t, cfg, true).CanSeal(t.Context()), "set BELAY_KEY")
+}
+
+func noticesADroppedTable(t *testing.T, cfg Config) {
+	s := open(t, cfg, true)
+	check(t, errors.Join(s.db.exec("DROP TABLE belay_format"), s.Close()))
+	for _, cfg.Write = range []bool{false, true} {
+		_, err := Open(t.Context(), cfg)
+		fails(t, err, "is damaged")
+	}
+}
