@@ -1,0 +1,233 @@
+package policies
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// leniency says which members of a chain may be missing.
+type leniency int
+
+const (
+	strict    leniency = iota
+	lastOnly           // the one before a ?.
+	allOfThem          // on the left of ??
+)
+
+func (m *machine) name(n ast.Node, name string) any {
+	for _, b := range slices.Backward(m.bindings) {
+		if b.name == name {
+			return b.value
+		}
+	}
+	v, ok := m.scope.Names[name]
+	if !ok {
+		panic(m.errorf(n, "%s is not in scope here", name).suggest(choices(name, slices.Collect(maps.Keys(m.scope.Names)))))
+	}
+	return v
+}
+
+// access evaluates a chain of members. Once one is allowed to be missing and is, so is the rest.
+func (m *machine) access(node ast.Node, allow leniency) (v any, missing bool) {
+	switch n := node.(type) {
+	case *ast.ChainNode:
+		return m.access(n.Node, allow)
+	case *ast.MemberNode:
+		return m.member(n, allow)
+	case *ast.CallNode:
+		if method, ok := n.Callee.(*ast.MemberNode); ok {
+			return m.on(n, method, allow)
+		}
+		return m.call(n, n.Callee.(*ast.IdentifierNode).Value, n.Arguments), false
+	}
+	return m.eval(node), false
+}
+
+// owner evaluates what n is a member of.
+func (m *machine) owner(n *ast.MemberNode, allow leniency) (v any, missing bool) {
+	switch {
+	case allow == allOfThem:
+	case n.Optional:
+		allow = lastOnly
+	default:
+		allow = strict
+	}
+	v, missing = m.access(n.Node, allow)
+	return v, missing || v == nil && allow != strict
+}
+
+func (m *machine) member(n *ast.MemberNode, allow leniency) (v any, missing bool) {
+	owner, missing := m.owner(n, allow)
+	if missing {
+		return nil, true
+	}
+	var seen marks
+	key := seen.open(m.eval(n.Property))
+	if u, ok := owner.(schema.Unknown); ok {
+		if name, ok := key.(string); ok {
+			if v, known := u.Known[name]; known {
+				return seen.put(v), false
+			}
+		}
+	}
+	if owner = seen.open(owner); seen.unknown {
+		return unknown, false
+	}
+	v, found := m.fetch(n, owner, key)
+	switch {
+	case found:
+		return seen.put(v), false
+	case n.Optional || allow != strict:
+		return nil, true
+	case seen.secret:
+		panic(m.errorf(n, "%s has no such member", n.Node))
+	}
+	panic(m.notFound(n, owner, key))
+}
+
+func (m *machine) fetch(n ast.Node, owner, key any) (v any, found bool) {
+	name, isName := key.(string)
+	switch owner := owner.(type) {
+	case map[string]any:
+		v, found = owner[name]
+		return v, found && isName
+	case Lazy:
+		if isName {
+			return m.lookUp(n, owner, name)
+		}
+	case schema.Content:
+		return m.fetch(n, map[string]any{"digest": owner.Digest, "size": int(owner.Size)}, key)
+	case []string:
+		return m.fetch(n, m.convert(n, owner), key)
+	case []any:
+		if i, ok := key.(int); ok && -len(owner) <= i && i < len(owner) {
+			return owner[(i+len(owner))%len(owner)], true
+		}
+	}
+	return nil, false
+}
+
+func (m *machine) lookUp(n ast.Node, lazy Lazy, name string) (any, bool) {
+	v, found, err := lazy.Member(name)
+	m.check(n, err)
+	return v, found
+}
+
+// check gives the error of a Lazy a place in the source.
+func (m *machine) check(n ast.Node, err error) {
+	if err == nil {
+		return
+	}
+	placed := m.errorf(n, "%v", err)
+	if inner := (*Error)(nil); errors.As(err, &inner) && err == error(inner) {
+		placed.Message, placed.Suggestion = inner.Message, inner.Suggestion
+	}
+	placed.cause = err
+	panic(placed)
+}
+
+func (m *machine) notFound(n *ast.MemberNode, owner, key any) *Error {
+	var names []string
+	switch owner := owner.(type) {
+	case map[string]any:
+		names = slices.Collect(maps.Keys(owner))
+	case Lazy:
+		names = owner.Members()
+	case []any:
+		return m.errorf(n, "%s is a list of %d, so it has no %#v", n.Node, len(owner), key)
+	case nil:
+		return m.errorf(n, "%s is nil, so it has no %#v", n.Node, key).suggest("read it with ?. or ?? if it may be missing")
+	default:
+		return m.errorf(n, "%s is %s, so it has no %#v", n.Node, KindOf(owner), key)
+	}
+	name := fmt.Sprint(key)
+	err := m.errorf(n, "%s has no %#v", n.Node, key)
+	slices.Sort(names)
+	for _, dashed := range names {
+		if strings.HasPrefix(dashed, name+"-") && strings.HasPrefix(m.part.text[err.Offset-m.part.offset:], dashed) {
+			return dashError(dashed, err.Offset)
+		}
+	}
+	if suggestion := Suggest(name, names); suggestion != "" {
+		return err.suggest(suggestion)
+	}
+	return err.suggest("read it with ?. or ?? if it may be missing")
+}
+
+// choices suggests the nearest name, or else lists them.
+func choices(word string, among []string) string {
+	if suggestion := Suggest(word, among); suggestion != "" || len(among) == 0 {
+		return suggestion
+	}
+	slices.Sort(among)
+	return "put text in quotes, or use one of " + strings.Join(among, ", ")
+}
+
+func (m *machine) on(n *ast.CallNode, method *ast.MemberNode, allow leniency) (v any, missing bool) {
+	owner, missing := m.owner(method, allow)
+	if missing {
+		return nil, true
+	}
+	var seen marks
+	owner, argument := seen.open(owner), seen.open(m.eval(n.Arguments[0]))
+	if seen.unknown {
+		return unknown, false
+	}
+	spread, isSpread := owner.(interface{ On(string) (any, error) })
+	target, isName := argument.(string)
+	switch {
+	case !isSpread:
+		panic(m.errorf(n, "%s has no instances on targets to choose from", method.Node).suggest("drop .on()"))
+	case !isName || seen.secret:
+		panic(m.errorf(n, ".on() wants the name of a target, which can't be secret"))
+	}
+	v, err := spread.On(target)
+	m.check(n, err)
+	return v, false
+}
+
+func (m *machine) slice(n *ast.SliceNode) any {
+	var seen marks
+	whole := m.surface(n, m.eval(n.Node), &seen)
+	if whole == nil && n.Optional {
+		return nil
+	}
+	switch whole := whole.(type) {
+	case []any:
+		from, to := m.bounds(n, len(whole), &seen)
+		return seen.put(whole[from:to])
+	case string:
+		m.spend(n, len(whole)/4)
+		characters := []rune(whole)
+		from, to := m.bounds(n, len(characters), &seen)
+		return m.computed(seen, string(characters[from:to]))
+	case schema.Unknown:
+		return unknown
+	}
+	panic(m.errorf(n, "can't slice %s", KindOf(whole)))
+}
+
+func (m *machine) bounds(n *ast.SliceNode, length int, seen *marks) (from, to int) {
+	bound := func(node ast.Node, i int) int {
+		if node != nil {
+			v := seen.open(m.eval(node))
+			var ok bool
+			if i, ok = v.(int); !ok && !isUnknown(v) {
+				panic(m.errorf(node, "want an integer, got %s", KindOf(v)))
+			}
+		}
+		if i < 0 {
+			i += length
+		}
+		return min(max(i, 0), length)
+	}
+	from, to = bound(n.From, 0), bound(n.To, length)
+	return min(from, to), to
+}

@@ -1,0 +1,215 @@
+package policies
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// A Reference is the longest constant path that an expression reads from a root name.
+type Reference struct {
+	Path     schema.Path // without any .on()
+	On       string      // the argument of .on(): empty if there is none, [AnyTarget] if it is computed
+	Offset   int         // of the root name, in bytes
+	Optional bool        // it is read with ?. or ??, so it may be missing
+}
+
+// AnyTarget stands for an argument of .on() that only evaluation can tell.
+const AnyTarget = "*"
+
+// orderedRoots are the names whose members make edges, so the source must spell the member out.
+var orderedRoots = []string{"resources", "include", "data"}
+
+// A reader collects the references of one expression, and refuses what belay doesn't allow.
+type reader struct {
+	*part
+	bound      []string // by let
+	references []Reference
+	err        *Error
+}
+
+func (r *reader) refuse(n ast.Node, message, suggestion string) {
+	if r.err == nil {
+		r.err = r.errorAt(n.Location(), message, suggestion)
+	}
+}
+
+var leadingZero = regexp.MustCompile(`^0[0-9]+`)
+
+func (r *reader) read(nodes ...ast.Node) {
+	for _, node := range nodes {
+		switch n := node.(type) {
+		case *ast.IdentifierNode, *ast.MemberNode, *ast.ChainNode, *ast.CallNode:
+			r.readPath(n, false)
+		case *ast.IntegerNode:
+			if digits := leadingZero.FindString(r.text[r.index(n.Location()):]); digits != "" {
+				r.refuse(n, digits+" could be octal or decimal", fmt.Sprintf(`write 0o%s, %d or "%s"`, digits[1:], n.Value, digits))
+			}
+		case *ast.BytesNode:
+			r.refuse(n, "there are no byte strings", "drop the b")
+		case *ast.UnaryNode:
+			r.read(n.Node)
+		case *ast.BinaryNode:
+			r.readBinary(n)
+		case *ast.SliceNode:
+			r.read(n.Node, n.From, n.To)
+		case *ast.BuiltinNode:
+			r.readFunction(n, n.Name, n.Arguments)
+		case *ast.PredicateNode:
+			r.read(n.Node)
+		case *ast.ConditionalNode:
+			r.read(n.Cond, n.Exp1, n.Exp2)
+		case *ast.VariableDeclaratorNode:
+			r.read(n.Value)
+			r.bound = append(r.bound, n.Name)
+			r.read(n.Expr)
+			r.bound = r.bound[:len(r.bound)-1]
+		case *ast.SequenceNode:
+			r.read(n.Nodes...)
+		case *ast.ArrayNode:
+			r.read(n.Nodes...)
+		case *ast.MapNode:
+			r.read(n.Pairs...)
+		case *ast.PairNode:
+			r.read(n.Key, n.Value)
+		}
+	}
+}
+
+func (r *reader) readBinary(n *ast.BinaryNode) {
+	if n.Operator == "??" {
+		r.readPath(n.Left, true)
+		r.read(n.Right)
+		return
+	}
+	if member, ok := n.Left.(*ast.MemberNode); ok && n.Operator == "-" && r.err == nil {
+		// params.n-1 and params.a-params.b subtract. params.my-name and resources.web-1 can't.
+		word, isWord := n.Right.(*ast.IdentifierNode)
+		root, _ := member.Node.(*ast.IdentifierNode)
+		mistaken := isWord && !slices.Contains(r.bound, word.Value) || root != nil && slices.Contains(orderedRoots, root.Value)
+		at := r.index(member.Location())
+		if m := dashedName.FindStringSubmatchIndex(r.text[at-1:]); mistaken && m != nil && m[0] == 0 {
+			r.err = dashError(r.text[at:at-1+m[1]], r.offset+at)
+		}
+	}
+	r.read(n.Left, n.Right)
+}
+
+func (r *reader) readFunction(n ast.Node, name string, arguments []ast.Node) {
+	f, exists := functions[name]
+	_, isLoop := loops[name]
+	switch {
+	case name == "now" || name == "timezone":
+		r.refuse(n, name+"() would make plans unrepeatable", "pass the value as a param")
+	case !exists && !isLoop:
+		r.refuse(n, "there is no function "+name, Suggest(name, functionNames()))
+	case exists && (len(arguments) < f.least || f.most > 0 && len(arguments) > f.most):
+		r.refuse(n, fmt.Sprintf("%s() can't take %d arguments", name, len(arguments)), "")
+	}
+	r.read(arguments...)
+}
+
+// readPath notes the reference that n is, if it is one.
+func (r *reader) readPath(n ast.Node, optional bool) {
+	first := len(r.references)
+	if rooted, _ := r.follow(n); !rooted {
+		return
+	}
+	ref := &r.references[first]
+	ref.Optional = ref.Optional || optional
+	if root := ref.Path[0].(string); len(ref.Path) == 1 && slices.Contains(orderedRoots, root) && r.err == nil {
+		r.err = &Error{
+			Offset:     ref.Offset,
+			Message:    root + " must be followed by a name, so that belay knows what to wait for",
+			Suggestion: "write " + root + ".NAME",
+		}
+	}
+}
+
+// follow reads a chain of members from its root outwards. If the chain is rooted in
+// a name, that reference is the first that follow adds; while constant, it can still grow.
+func (r *reader) follow(node ast.Node) (rooted, constant bool) {
+	first := len(r.references)
+	switch n := node.(type) {
+	case *ast.IdentifierNode:
+		rooted = r.readName(n)
+		return rooted, rooted
+	case *ast.ChainNode:
+		return r.follow(n.Node)
+	case *ast.MemberNode:
+		rooted, constant = r.follow(n.Node)
+		key, isConstant := constantKey(n.Property)
+		if constant {
+			ref := &r.references[first]
+			ref.Optional = ref.Optional || n.Optional
+			if isConstant {
+				ref.Path = append(ref.Path, key)
+			}
+		}
+		r.read(n.Property)
+		return rooted, constant && isConstant
+	case *ast.CallNode:
+		return r.followCall(n)
+	}
+	r.read(node)
+	return false, false
+}
+
+func (r *reader) readName(n *ast.IdentifierNode) (isRoot bool) {
+	switch {
+	case slices.Contains(r.bound, n.Value):
+		return false
+	case n.Value == "$env":
+		r.refuse(n, "$env would hide what the expression reads", "name the value, as in params.NAME")
+	case n.Value == "null":
+		r.refuse(n, "there is no null", "write nil")
+	}
+	r.references = append(r.references, Reference{Path: schema.Path{n.Value}, Offset: r.offset + r.index(n.Location())})
+	return true
+}
+
+func (r *reader) followCall(n *ast.CallNode) (rooted, constant bool) {
+	method, isMethod := n.Callee.(*ast.MemberNode)
+	if !isMethod {
+		r.readFunction(n, n.Callee.String(), n.Arguments)
+		return false, false
+	}
+	if name, _ := constantKey(method.Property); name != "on" || len(n.Arguments) != 1 {
+		r.refuse(n, fmt.Sprintf("there is no method .%v()", name), methodSuggestion(fmt.Sprint(name)))
+		return false, false
+	}
+	first := len(r.references)
+	if rooted, constant = r.follow(method.Node); rooted {
+		r.references[first].On = AnyTarget
+		if target, ok := n.Arguments[0].(*ast.StringNode); ok {
+			r.references[first].On = target.Value
+		}
+	}
+	r.read(n.Arguments...)
+	return rooted, constant
+}
+
+func methodSuggestion(name string) string {
+	switch {
+	case strings.HasSuffix(name, "With") || name == "contains" || name == "matches":
+		return "write a " + name + " b"
+	case slices.Contains(functionNames(), name):
+		return "write " + name + "(value, …)"
+	}
+	return `the only method is .on("target")`
+}
+
+func constantKey(n ast.Node) (any, bool) {
+	switch n := n.(type) {
+	case *ast.StringNode:
+		return n.Value, true
+	case *ast.IntegerNode:
+		return n.Value, true
+	}
+	return nil, false
+}
