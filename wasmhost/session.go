@@ -3,6 +3,7 @@ package wasmhost
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/belay-run/belay/schema"
 	"github.com/belay-run/belay/wasmhost/sdk"
@@ -11,28 +12,61 @@ import (
 // A session is one request to a guest: what its host functions may do, and where.
 // A guest has one thread, so nothing here is locked.
 type session struct {
+	host     *Host
 	targets  Targets
 	contents *schema.Contents
 	op       schema.Op
 	module   schema.Module
 	target   schema.Target
-	calls    []schema.Call
-	replies  [][]byte
+	calls    []*schema.Call
+	replies  []schema.Reply
+	logs     map[*schema.Call]*capped
 
 	asked      schema.Grants  // by the manifest, for all the calls together
 	allowed    *schema.Grants // by the bundle; nil for a built-in module
 	ceiling    *schema.Grants // nil if the run has none
 	metCeiling bool
+	files      *fileAccess // made at first need
+
+	// known holds the content that the guest was given, stored or saw. It may name no
+	// other, or it could test guesses at another resource's secret.
+	known  map[schema.Content]bool
+	stored int
+}
+
+func (h *Host) newSession(op schema.Op, jobs []*job) (*session, error) {
+	first := jobs[0].call
+	s := &session{
+		host: h, targets: h.config.Targets, contents: h.config.Contents, ceiling: h.config.Ceiling,
+		op: op, module: first.Module, target: first.Target,
+		logs: map[*schema.Call]*capped{}, known: map[schema.Content]bool{},
+	}
+	for _, j := range jobs {
+		s.calls = append(s.calls, j.call)
+		addGrants(&s.asked, j.call.Grants)
+		for _, content := range j.contents {
+			s.known[content] = true
+		}
+	}
+	var err error
+	if !s.module.Builtin() {
+		s.allowed, err = allowance(s.module)
+	}
+	return s, err
 }
 
 // current is the call that the guest is working on: the first without a reply.
-func (s *session) current() *schema.Call { return &s.calls[min(len(s.replies), len(s.calls)-1)] }
+func (s *session) current() *schema.Call { return s.calls[min(len(s.replies), len(s.calls)-1)] }
 
 func (s *session) log() io.Writer {
-	if w := s.current().Log; w != nil {
-		return w
+	call := s.current()
+	if call.Log == nil {
+		return io.Discard
 	}
-	return io.Discard
+	if s.logs[call] == nil {
+		s.logs[call] = &capped{to: call.Log, notice: true}
+	}
+	return s.logs[call]
 }
 
 func (s *session) writes() bool {
@@ -47,16 +81,32 @@ func (s *session) mayWrite(what string) error {
 	return denied("module %s may not %s during %s, which is read-only", s.module.Name, what, s.op)
 }
 
-// permit fails unless the manifest, the bundle and the ceiling each cover a need,
-// which is written as a user would grant it: `env: ["HOME"]`.
+// A party is one of those that must all grant what a guest does.
+type party struct {
+	grants *schema.Grants
+	refuse func(need string) error
+}
+
+// parties returns the bundle, the manifest and the ceiling, as far as they apply.
+func (s *session) parties() []party {
+	return slices.DeleteFunc([]party{
+		{s.allowed, func(need string) error {
+			return denied("module %s needs the grant %s in handlers.%s.allow", s.module.Name, need, s.module.Name)
+		}},
+		{&s.asked, func(need string) error {
+			return denied("module %s needs the grant %s, which its manifest doesn't ask for", s.module.Name, need)
+		}},
+		{s.ceiling, beyondCeiling},
+	}, func(p party) bool { return p.grants == nil })
+}
+
+// permit fails unless every party covers a need, which is written as a user would
+// grant it: `env: ["HOME"]`.
 func (s *session) permit(need string, covers func(*schema.Grants) bool) error {
-	switch {
-	case s.allowed != nil && !covers(s.allowed):
-		return denied("module %s needs the grant %s in handlers.%[1]s.allow", s.module.Name, need)
-	case !covers(&s.asked):
-		return denied("module %s needs the grant %s, which its manifest doesn't ask for", s.module.Name, need)
-	case s.ceiling != nil && !covers(s.ceiling):
-		return beyondCeiling(need)
+	for _, party := range s.parties() {
+		if !covers(party.grants) {
+			return party.refuse(need)
+		}
 	}
 	return nil
 }

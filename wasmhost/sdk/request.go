@@ -15,18 +15,20 @@ type Request[S, F any] struct {
 	Desired *F              `json:"desired,omitempty"` // apply: the fields to give it
 	Memory  json.RawMessage `json:"memory,omitempty"`  // apply, delete: from the inspection that goes with them
 	Made    []string        `json:"made,omitempty"`    // delete, clean: labels from Makes that may go too
+	Subject json.RawMessage `json:"subject,omitempty"` // on removal: {"leaving": […]}, what goes with it
 
 	Options *Options `json:"-"`
 }
 
 // A Record is what belay remembers of an object.
 type Record[F any] struct {
-	Fields  *F              `json:"fields,omitempty"` // as belay left it; nil if it left it absent
-	UID     string          `json:"uid,omitempty"`
-	Outputs json.RawMessage `json:"outputs,omitempty"`
-	Memory  json.RawMessage `json:"memory,omitempty"`
-	Parts   map[string]Part `json:"parts,omitempty"`
-	Unsure  bool            `json:"unsure,omitempty"` // its last step was cut off at an unknown point
+	Fields   *F              `json:"fields,omitempty"` // as belay left it; nil if it left it absent
+	UID      string          `json:"uid,omitempty"`
+	Outputs  json.RawMessage `json:"outputs,omitempty"`
+	Memory   json.RawMessage `json:"memory,omitempty"`
+	Parts    map[string]Part `json:"parts,omitempty"`
+	SameSpec bool            `json:"sameSpec,omitempty"` // the spec is the one that was last applied
+	Unsure   bool            `json:"unsure,omitempty"`   // its last step was cut off at an unknown point
 }
 
 // A Query is the input of an evaluator, a lookup or a policy.
@@ -50,6 +52,8 @@ type Options struct {
 	AllowScaleToZero bool              `json:"allowScaleToZero,omitempty"`
 	NoWait           bool              `json:"noWait,omitempty"`
 	ReadyTimeout     float64           `json:"readyTimeout,omitempty"` // in seconds
+	CRDTimeout       float64           `json:"crdTimeout,omitempty"`   // in seconds
+	Undo             bool              `json:"undo,omitempty"`         // the step belongs to a rollback or a revert
 }
 
 // Purpose tells a handler why it is called. Most handlers can ignore it.

@@ -1,0 +1,164 @@
+package local
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+
+	"github.com/belay-run/belay/schema"
+	"github.com/belay-run/belay/wasmhost"
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+func (m *machine) Stat(ctx context.Context, paths []wasmhost.Path) ([]wasmhost.FileInfo, error) {
+	infos := make([]wasmhost.FileInfo, len(paths))
+	for i, p := range paths {
+		err := at(p, false, func(t tree, name string) (err error) {
+			infos[i], err = m.describe(ctx, t, name)
+			return err
+		})
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case absent(err):
+			infos[i] = wasmhost.FileInfo{Missing: missingParents(p.Name)}
+		case err != nil:
+			infos[i] = wasmhost.FileInfo{Err: err}
+		case infos[i].Content.Size > schema.MaxStored:
+			m.bulky.Store(infos[i].Content, p)
+		}
+	}
+	return infos, nil
+}
+
+func (m *machine) describe(ctx context.Context, t tree, name string) (wasmhost.FileInfo, error) {
+	info, err := t.Lstat(name)
+	if err != nil {
+		return wasmhost.FileInfo{}, err
+	}
+	uid, gid := ownerOf(info)
+	f := wasmhost.FileInfo{
+		Kind: sdk.Special, Mode: uint32(info.Sys().(*syscall.Stat_t).Mode & 0o7777),
+		UID: uid, GID: gid, Owner: m.userName(uid), Group: m.groupName(gid),
+	}
+	switch info.Mode().Type() {
+	case fs.ModeDir:
+		f.Kind = sdk.Directory
+	case fs.ModeSymlink:
+		f.Kind = sdk.Symlink
+		f.To, err = t.Readlink(name)
+	case 0:
+		f.Kind = sdk.File
+		f.Content, err = hashFile(ctx, t, name)
+	}
+	return f, err
+}
+
+func missingParents(name string) (n int) {
+	for dir := filepath.Dir(name); dir != "/"; dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			break
+		}
+		n++
+	}
+	return n
+}
+
+func hashFile(ctx context.Context, t tree, name string) (schema.Content, error) {
+	f, err := openRegular(t, name)
+	if err != nil {
+		return schema.Content{}, err
+	}
+	content, err := copyHashing(ctx, io.Discard, f)
+	return content, errors.Join(err, f.Close())
+}
+
+var buffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
+
+// copyHashing copies until the end of the reader or of the context, and says what it copied.
+func copyHashing(ctx context.Context, to io.Writer, from io.Reader) (schema.Content, error) {
+	buffer := buffers.Get().(*[128 << 10]byte)
+	defer buffers.Put(buffer)
+	hash := sha256.New()
+	size, err := io.CopyBuffer(io.MultiWriter(hash, to), interruptible{ctx, from}, buffer[:])
+	return schema.Content{Digest: hex.EncodeToString(hash.Sum(nil)), Size: size}, err
+}
+
+type interruptible struct {
+	ctx context.Context
+	r   io.Reader
+}
+
+func (i interruptible) Read(p []byte) (int, error) {
+	if err := i.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return i.r.Read(p)
+}
+
+// openRegular doesn't hang on a named pipe, nor read a device without end.
+func openRegular(t tree, name string) (*os.File, error) {
+	f, err := t.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	info, err := f.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("it is not a regular file")
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+func (m *machine) Open(_ context.Context, p wasmhost.Path) (r io.ReadCloser, err error) {
+	err = at(p, false, func(t tree, name string) (err error) {
+		r, err = openRegular(t, name)
+		return err
+	})
+	if err != nil {
+		return nil, notExist(err)
+	}
+	return r, nil
+}
+
+func (m *machine) Exists(_ context.Context, p wasmhost.Path) (bool, error) {
+	err := at(p, false, func(t tree, name string) error {
+		_, err := t.Stat(name)
+		return err
+	})
+	if absent(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (m *machine) List(_ context.Context, p wasmhost.Path) (names []string, err error) {
+	err = at(p, false, func(t tree, name string) error {
+		dir, err := t.OpenFile(name, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+		if err != nil {
+			return err
+		}
+		names, err = dir.Readdirnames(0)
+		return errors.Join(err, dir.Close())
+	})
+	slices.Sort(names)
+	return names, notExist(err)
+}
+
+// notExist makes a path below a file as absent as any other.
+func notExist(err error) error {
+	if absent(err) {
+		return syscall.ENOENT
+	}
+	return err
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+// diskSpec is the spec of a file, a directory or a symlink. They share one
+// implementation, since each has to replace and restore the other two.
+type diskSpec struct {
+	Path     string      `json:"path"`
+	Content  sdk.Content `json:"content"`
+	Template sdk.Content `json:"template"`
+	Source   source      `json:"source"`
+	To       string      `json:"to"`
+	Mode     string      `json:"mode"`
+	Owner    string      `json:"owner"`
+	Group    string      `json:"group"`
+	Validate command     `json:"validate"`
+	State    string      `json:"state"`
+}
+
+// A source is a file's content, or a directory's tree.
+type source struct {
+	file sdk.Content
+	tree map[string]entry
+}
+
+func (s *source) UnmarshalJSON(data []byte) error {
+	// In a tree, a file named digest or size is an object, and fails as content.
+	if json.Unmarshal(data, &s.file) == nil && s.file.Digest != "" {
+		return nil
+	}
+	s.file = sdk.Content{}
+	return json.Unmarshal(data, &s.tree)
+}
+
+// An entry is the fields of what is at a path.
+type entry struct {
+	Path    string           `json:"path,omitempty"`
+	Kind    sdk.Kind         `json:"kind,omitempty"` // only where it isn't the resource's own, for the plan to show
+	Content sdk.Content      `json:"content,omitzero"`
+	To      string           `json:"to,omitempty"`
+	Mode    string           `json:"mode,omitempty"`
+	Owner   string           `json:"owner,omitempty"` // only where the spec sets one
+	Group   string           `json:"group,omitempty"`
+	Files   map[string]entry `json:"files,omitempty"` // of a tree, by relative path
+}
+
+func (e entry) kind() sdk.Kind {
+	switch {
+	case e.Content.Digest != "":
+		return sdk.File
+	case e.To != "":
+		return sdk.Symlink
+	}
+	return sdk.Directory
+}
+
+// is compares two entries, apart from the files in them.
+func (e entry) is(other entry) bool {
+	return e.Content.Digest == other.Content.Digest && e.To == other.To &&
+		e.Mode == other.Mode && e.Owner == other.Owner && e.Group == other.Group
+}
+
+// names returns the paths in some trees, each after its parents.
+func names(trees ...map[string]entry) []string {
+	var all []string
+	for _, tree := range trees {
+		all = slices.AppendSeq(all, maps.Keys(tree))
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// orEmpty lets an absent entry be read as one with nothing in it.
+func orEmpty(e *entry) entry {
+	if e == nil {
+		return entry{}
+	}
+	return *e
+}
+
+// owners is the memory of an entry: a restored one gets its owner back, even where
+// the spec leaves that alone.
+type owners struct {
+	UID int `json:"uid"`
+	GID int `json:"gid"`
+}
+
+// madeLabel and a path name a parent directory, as the manifest's labels do.
+const madeLabel = "dir:"
+
+type (
+	diskRequest = sdk.Request[diskSpec, entry]
+	diskState   = sdk.State[entry]
+)
+
+func onDisk(kind sdk.Kind) sdk.Handler {
+	return sdk.Resource[diskSpec, entry]{
+		InspectAll: func(h *sdk.Host, requests []*diskRequest) ([]diskState, error) {
+			return inspectAll(h, kind, requests)
+		},
+		Apply:  applyEntry,
+		Delete: deleteEntry,
+		Clean:  cleanEntry,
+	}
+}

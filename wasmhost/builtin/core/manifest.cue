@@ -1,0 +1,237 @@
+abi:  1
+name: "core"
+
+// A string for sh -c, or a program and its arguments.
+let Command = string & !="" | [string & !="", ...string]
+
+// The expression for the program that the command in a field starts, as a list.
+let Program = {
+	for field in ["command", "check", "undo", "validate"] {
+		(field): #"(spec?.\#(field) == nil ? [] : type(spec.\#(field)) == "string" ? ["sh"] : [spec.\#(field)[0]])"#
+	}
+}
+
+// Labels: dir:P is a way through P, leaf:P ends at P, and in:P lies below P.
+let Inside = #"map(parents(spec.path), "in:" + #)"#
+let Above = #"map(parents(spec.path), "leaf:" + #)"#
+
+types: [=~"^(file|directory|symlink)$"]: {
+	identity: #""path:" + spec.path"#
+	follows:  #"map(parents(spec.path), "dir:" + #)"#
+	absent:   #"spec?.state == "absent""#
+	cleans:   true
+}
+
+types: file: {
+	description: "A regular file, replaced atomically"
+	#Spec: {
+		// Where it is. A relative path starts at the root bundle's folder.
+		path!: string & !="" @belay(path)
+		// Its text.
+		content?: string @belay(content)
+		// A file of the bundle, copied as it is.
+		source?: string @belay(file)
+		// A file of the bundle, with its expressions filled in.
+		template?: string @belay(template)
+		// Permissions, in octal. A new file gets 0644, or 0600 if it holds a secret.
+		mode?: string @belay(mode)
+		// A user's name or number.
+		owner?: string & !=""
+		// A group's name or number.
+		group?: string & !=""
+		// A command that must accept the new content. %s is the temporary copy, which otherwise comes last.
+		validate?: Command @belay(shell)
+		// How edits: keep merges it; by line unless this is set.
+		format?: "text" | "json" | "yaml" | "env"
+		// absent removes what is at the path.
+		state?: "present" | "absent"
+	}
+	#Outputs: {
+		sha256: string
+		size:   int
+	}
+	oneOf: [["content", "source", "template"]]
+	provides:  #"concat(["leaf:" + spec.path], \#(Inside))"#
+	displaces: #"concat(["in:" + spec.path], \#(Above))"#
+	grants:    "{write: [spec.path], commands: \(Program.validate)}"
+	format:    #"spec?.format ?? "text""#
+}
+
+types: directory: {
+	description: "A directory, and with source the files in it"
+	#Spec: {
+		// Where it is. A relative path starts at the root bundle's folder.
+		path!: string & !="" @belay(path)
+		// A folder of the bundle to copy into it. Other files there are left alone.
+		source?: string @belay(file,tree)
+		// Permissions of the directory itself, in octal. A new one gets 0755.
+		mode?: string @belay(mode)
+		// A user's name or number, for all that source holds too.
+		owner?: string & !=""
+		// A group's name or number, for all that source holds too.
+		group?: string & !=""
+		// absent removes what is at the path, unless it holds something.
+		state?: "present" | "absent"
+	}
+	#Outputs: {}
+	provides:  #"concat(["dir:" + spec.path], \#(Inside))"#
+	displaces: Above
+	grants:    "{write: [spec.path]}"
+}
+
+types: symlink: {
+	description: "A symbolic link"
+	#Spec: {
+		// Where it is. A relative path starts at the root bundle's folder.
+		path!: string & !="" @belay(path)
+		// What it points to, as ln -s takes it.
+		to?: string & !=""
+		// absent removes what is at the path.
+		state?: "present" | "absent"
+	}
+	#Outputs: {}
+	rules: [{assert: #"spec?.to != nil || spec?.state == "absent""#, message: "a symlink needs to: what it points to"}]
+	provides:  #"concat(["dir:" + spec.path, "leaf:" + spec.path], \#(Inside))"#
+	displaces: #"concat(["in:" + spec.path], \#(Above))"#
+	grants:    "{write: [spec.path]}"
+}
+
+types: exec: {
+	description: "A command on the target"
+	#Spec: {
+		// A string for sh -c, or a program and its arguments.
+		command!: Command @belay(shell)
+		// Where command, check and undo run.
+		dir?: string & !="" @belay(path)
+		// Added to their environment.
+		env?: [string]: string
+		// Who runs them.
+		user?: string & !=""
+		// The command's standard input.
+		stdin?: string
+		// A read-only command that exits with 0 once the work is done.
+		check?: Command @belay(shell)
+		// A path that exists once the work is done.
+		creates?: string & !="" @belay(path)
+		// The command that takes the work back, on rollback and removal.
+		undo?: Command @belay(shell)
+		// Neither rollback nor recovery runs it again.
+		once?: bool
+	}
+	#Outputs: stdout: string
+	oneOf: [["check", "creates"]]
+	follows:         #"spec?.dir == nil ? [] : ["dir:" + spec.dir]"#
+	grants:          "{commands: concat(\(Program.command), \(Program.undo)), probe: \(Program.check), read: spec?.creates == nil ? [] : [spec.creates]}"
+	reversible:      "spec?.undo != nil"
+	sideEffects:     "true"
+	once:            "spec?.once ?? false"
+	ignoresTriggers: "spec?.check != nil || spec?.creates != nil"
+}
+
+types: random: {
+	description: "A secret of letters and digits, made once and kept in state"
+	#Spec: {
+		// Its number of characters.
+		length: *32 | int & >=1 & <=4096 @belay(replace)
+	}
+	#Outputs: value: string @belay(secret)
+}
+
+let Probe = {
+	// A string for sh -c, or a program and its arguments.
+	command!: Command @belay(shell)
+	// Where it runs.
+	dir?: string & !="" @belay(path)
+	// Added to its environment.
+	env?: [string]: string
+	// Who runs it.
+	user?: string & !=""
+}
+
+let Request = {
+	// What to GET.
+	url!: string & =~"^https?://[^/?#]"
+	// Sent with the request.
+	headers?: [string]: string
+	// The status to expect; any from 200 to 299 unless this is set.
+	status?: int & >=100 & <=599
+	// Other hosts that it may be redirected to.
+	redirects?: [...string]
+}
+
+let Hosts = ##"{http: concat([last(split(split(split(split(split(spec.url, "://")[1], "/")[0], "?")[0], "#")[0], "@"))], spec?.redirects ?? [])}"##
+
+evaluators: command: {
+	description: "Ready once a command on the target exits with 0"
+	#Spec:       Probe
+	grants:      "{probe: \(Program.command)}"
+}
+
+evaluators: http: {
+	description: "Ready once a URL answers the runner as expected"
+	#Spec: {
+		Request
+
+		// Text that the body must have in it.
+		contains?: string
+	}
+	grants: Hosts
+}
+
+evaluators: tcp: {
+	description: "Ready once a port accepts a connection from the runner"
+	#Spec: {
+		// host:port, in place of host and port.
+		address?: string & =~":[0-9]+$"
+		// localhost unless this is set.
+		host?: string & !=""
+		port?: int & >=1 & <=65535
+	}
+	oneOf: [["address", "host"], ["address", "port"]]
+	rules: [{assert: "spec?.address != nil || spec?.port != nil", message: "tcp needs an address, or a port"}]
+	grants: #"let host = spec?.host ?? "localhost"; {tcp: [spec?.address != nil ? spec.address : (host contains ":" ? "[" + host + "]" : host) + ":" + string(spec.port)]}"#
+}
+
+lookups: file: {
+	description: "A text file on the target: content, sha256 and size"
+	#Spec: {
+		// Where it is. A relative path starts at the root bundle's folder.
+		path!: string & !="" @belay(path)
+		// The content, if there is no such file.
+		default?: string
+		// Treat the content as a secret. That of a file which others can't read always is.
+		secret?: bool
+	}
+	grants: "{read: [spec.path]}"
+}
+
+lookups: command: {
+	description: "What a read-only command on the target prints: stdout"
+	#Spec: {
+		Probe
+
+		// Treat the output as a secret.
+		secret?: bool
+	}
+	grants: "{probe: \(Program.command)}"
+}
+
+lookups: http: {
+	description: "What a URL answers the runner: status and body"
+	#Spec: {
+		Request
+
+		// Treat the body as a secret.
+		secret?: bool
+	}
+	grants: Hosts
+}
+
+lookups: exports: {
+	description: "The exports of another bundle in the same state"
+	#Spec: {
+		// That bundle's name.
+		bundle!: string & !=""
+	}
+	grants: "{state: [spec.bundle]}"
+}

@@ -1,0 +1,87 @@
+package wasmhost
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/schema"
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+func init() { define("run", (*session).run) }
+
+func (s *session) run(ctx context.Context, c sdk.Command) (sdk.Result, error) {
+	if err := s.mayRun(c); err != nil {
+		return sdk.Result{}, err
+	}
+	machine, err := s.targets.Machine(ctx, s.target)
+	if err != nil {
+		return sdk.Result{}, err
+	}
+	var stdout, stderr strings.Builder
+	var end tail
+	shared := io.Writer(&end)
+	if !c.Quiet {
+		shared = io.MultiWriter(&end, s.log())
+	}
+	out := &capped{to: &stdout}
+	command := Command{
+		Argv: c.Argv, Env: c.Env, User: c.User, Stdin: []byte(c.Stdin), Isolated: s.allowed != nil,
+		Stdout: io.MultiWriter(out, shared), Stderr: io.MultiWriter(&capped{to: &stderr}, shared),
+	}
+	if c.Dir != "" {
+		command.Dir = absolute(machine.Dir(), c.Dir)
+	}
+	exit, err := machine.Run(ctx, command)
+	result := sdk.Result{Exit: exit, Stdout: stdout.String(), Stderr: stderr.String(), Truncated: out.cut}
+	if exit != 0 {
+		result.Tail = end.String()
+	}
+	return result, err
+}
+
+func (s *session) mayRun(c sdk.Command) error {
+	if len(c.Argv) == 0 || c.Argv[0] == "" {
+		return errors.New("the command is empty")
+	}
+	for name := range c.Env {
+		if name == "" || strings.ContainsAny(name, "=\x00") {
+			return fmt.Errorf("%q can't be the name of an environment variable", name)
+		}
+	}
+	kind := "probe"
+	if s.writes() {
+		kind = "commands"
+	}
+	err := s.permit(grant(kind, c.Argv[0]), func(g *schema.Grants) bool { return mayRun(g, c.Argv[0], s.writes()) })
+	if err != nil {
+		return err
+	}
+	if how := substitution(c); how != "" {
+		err = s.permit(grant(kind, "sh"), func(g *schema.Grants) bool { return g == &s.asked || mayRun(g, "sh", s.writes()) })
+		if err != nil {
+			return fmt.Errorf("%s can make %s any program: %w", how, c.Argv[0], err)
+		}
+	}
+	return nil
+}
+
+// substitution names the part of a command, if any, that could put other code in the
+// place of its program.
+func substitution(c sdk.Command) string {
+	if c.Dir != "" && strings.Contains(c.Argv[0], "/") && !path.IsAbs(c.Argv[0]) {
+		return "setting dir"
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
+		if matches([]string{"PATH", "ENV", "BASH_*", "LD_*", "DYLD_*", "GCONV_PATH"}, name) {
+			return "setting " + name
+		}
+	}
+	return ""
+}

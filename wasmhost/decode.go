@@ -1,0 +1,141 @@
+package wasmhost
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/belay-run/belay/schema"
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+// maxDepth leaves room above the nesting that a bundle may have, and keeps a guest
+// from storing what state could not read back.
+const maxDepth = 200
+
+type wireReply struct {
+	Error *sdk.Error `json:"error"`
+	Note  string     `json:"note"`
+
+	Current, Desired, Outputs, Planned, Memory schema.Fields
+	UID, Identity, Later                       string
+	Makes, Replaces, Holds                     []string
+	Refusals                                   []sdk.Refusal
+	Parts                                      map[string]schema.Part
+
+	Kept      bool
+	State     schema.Health
+	Reason    string
+	Readiness *schema.Readiness
+	Value     json.RawMessage
+	Denials   []string
+}
+
+// decodeReply reads the guest's reply to the current call, and trusts none of it.
+func (s *session) decodeReply(data []byte) schema.Reply {
+	var wire wireReply
+	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		return s.junk(errors.New("it is not a JSON object"))
+	}
+	if err := json.Unmarshal(data, &wire); err != nil {
+		return s.junk(err)
+	}
+	if e := wire.Error; e != nil {
+		message := cmp.Or(e.Message, "module "+s.module.Name+" failed, and gave no reason")
+		if e.Code == sdk.Ceiling && s.metCeiling {
+			return schema.Reply{Err: schema.Refusal{Ground: schema.NoGrant, Message: message}}
+		}
+		return schema.Reply{Err: errors.New(message)}
+	}
+	reply, err := s.convert(&wire)
+	if err != nil {
+		return s.junk(err)
+	}
+	return reply
+}
+
+func (s *session) junk(err error) schema.Reply {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s can't be a JSON %s", wrong.Field, wrong.Value)
+	}
+	return schema.Reply{Err: fmt.Errorf("module %s gave a reply to %s that belay can't use: %w", s.module.Name, s.op, err)}
+}
+
+func (s *session) convert(w *wireReply) (schema.Reply, error) {
+	d := decoder{known: s.known}
+	reply := schema.Reply{
+		Note: w.Note, UID: w.UID, Identity: w.Identity, Later: w.Later, Kept: w.Kept,
+		Current: d.object(w.Current), Desired: d.object(w.Desired),
+		Outputs: d.object(w.Outputs), Planned: d.object(w.Planned), Memory: d.object(w.Memory),
+		Makes: w.Makes, Replaces: w.Replaces, Holds: w.Holds, Parts: w.Parts, Denials: w.Denials,
+		Readiness: schema.Readiness{State: w.State, Reason: w.Reason},
+	}
+	if w.Readiness != nil && s.op == schema.OpInspect {
+		reply.Readiness = *w.Readiness
+	}
+	for name, part := range w.Parts {
+		reply.Parts[name] = schema.Part{Type: part.Type, Spec: d.object(part.Spec), Outputs: d.object(part.Outputs)}
+	}
+	for _, r := range w.Refusals {
+		ground := schema.Ground(r.Ground)
+		if ground != schema.Conflict && ground != schema.Foreign {
+			return reply, fmt.Errorf("a refusal's ground must be conflict or foreign, not %q", r.Ground)
+		}
+		reply.Refusals = append(reply.Refusals, schema.Refusal{Ground: ground, Address: s.current().Address, Message: r.Message})
+	}
+	if w.Value != nil {
+		value, err := schema.DecodeJSON(w.Value)
+		if err != nil {
+			return reply, err
+		}
+		reply.Value = d.value(value, 0)
+	}
+	if s.op == schema.OpReady && w.State != schema.Ready && w.State != schema.Pending && w.State != schema.Broken {
+		return reply, fmt.Errorf("its state must be ready, pending or failed, not %q", w.State)
+	}
+	return reply, d.err
+}
+
+// A decoder gives a guest's values their secret marks, and rejects what a guest may not say.
+type decoder struct {
+	known map[schema.Content]bool
+	err   error
+}
+
+func (d *decoder) object(fields schema.Fields) schema.Fields {
+	for name, v := range fields {
+		fields[name] = d.value(v, 1)
+	}
+	return fields
+}
+
+func (d *decoder) value(v any, depth int) any {
+	if depth > maxDepth {
+		d.err = fmt.Errorf("it nests deeper than the limit of %d", maxDepth)
+		return nil
+	}
+	switch v := v.(type) {
+	case map[string]any:
+		if v["$belay"] == "secret" {
+			return schema.Conceal(d.value(v["value"], depth+1))
+		}
+		for name := range v {
+			v[name] = d.value(v[name], depth+1)
+		}
+	case []any:
+		for i := range v {
+			v[i] = d.value(v[i], depth+1)
+		}
+	case schema.Secret:
+		d.value(v.Value, depth)
+	case schema.Content:
+		if !d.known[v] {
+			d.err = errUnknownContent
+		}
+	case schema.Sealed:
+		d.err = errors.New("it holds a sealed value")
+	}
+	return v
+}

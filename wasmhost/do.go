@@ -1,0 +1,151 @@
+package wasmhost
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/belay-run/belay/schema"
+)
+
+const (
+	sideBySide = 8       // requests of one Do
+	batchBytes = 4 << 20 // of a request with several calls, well within a guest's memory
+	// batchPaths bounds a batch that reads files. Their cost is by the file, so several
+	// cores can share it, whereas one request to a server may answer for thousands.
+	batchPaths = 125
+)
+
+// Do returns a reply for each call. The calls share their module and target. Only
+// inspect and ready are batched.
+func (h *Host) Do(ctx context.Context, op schema.Op, calls []schema.Call) []schema.Reply {
+	h.running.RLock()
+	defer h.running.RUnlock()
+	replies := make([]schema.Reply, len(calls))
+	batches := gather(op, calls, replies)
+	// A guest that has no use for a batch answers its first call only.
+	for len(batches) > 0 {
+		unanswered := make([][]*job, len(batches))
+		each(len(batches), func(i int) { unanswered[i] = h.run(ctx, op, batches[i]) })
+		var singles []*batch
+		for i, jobs := range unanswered {
+			for _, j := range jobs {
+				singles = append(singles, &batch{header: batches[i].header, pool: batches[i].pool, jobs: []*job{j}})
+			}
+		}
+		batches = singles
+	}
+	return replies
+}
+
+func each(n int, f func(int)) {
+	if n == 1 {
+		f(0)
+		return
+	}
+	var group errgroup.Group
+	group.SetLimit(sideBySide)
+	for i := range n {
+		group.Go(func() error { f(i); return nil })
+	}
+	_ = group.Wait() // none fails
+}
+
+// A job is a call, ready to be sent.
+type job struct {
+	call     *schema.Call
+	reply    *schema.Reply
+	line     []byte
+	contents []schema.Content // that the line refers to
+}
+
+// A batch is the jobs of one request.
+type batch struct {
+	header, pool string
+	jobs         []*job
+	size, paths  int
+}
+
+// gather groups the calls that can go in one request. A call that can't be sent gets its reply here.
+func gather(op schema.Op, calls []schema.Call, replies []schema.Reply) []*batch {
+	var batches []*batch
+	open := map[[2]string]*batch{}
+	for i := range calls {
+		j := &job{call: &calls[i], reply: &replies[i]}
+		header, headerErr := encodeHeader(op, j.call)
+		pool, poolErr := poolOf(j.call.Module)
+		if j.reply.Err = errors.Join(headerErr, poolErr); j.reply.Err != nil {
+			continue
+		}
+		if j.line, j.contents, j.reply.Err = encodeCall(j.call); j.reply.Err != nil {
+			continue
+		}
+		key := [2]string{header, pool}
+		b := open[key]
+		if b == nil || op != schema.OpInspect && op != schema.OpReady || b.paths >= batchPaths || b.size+len(j.line) > batchBytes {
+			b = &batch{header: header, pool: pool}
+			open[key], batches = b, append(batches, b)
+		}
+		b.jobs = append(b.jobs, j)
+		b.size += len(j.line)
+		b.paths += len(j.call.Grants.Read) + len(j.call.Grants.Write)
+	}
+	return batches
+}
+
+// poolOf names the instances that may serve a module under its grants.
+func poolOf(m schema.Module) (string, error) {
+	if m.Builtin() {
+		return "", nil
+	}
+	allow, err := json.Marshal(schema.Reveal(m.Allow))
+	return string(allow), err
+}
+
+// run sends a batch, fills in its replies, and returns the jobs that got none.
+func (h *Host) run(ctx context.Context, op schema.Op, b *batch) []*job {
+	replies, err := h.send(ctx, op, b)
+	if err != nil {
+		for _, j := range b.jobs {
+			j.reply.Err = err
+		}
+		return nil
+	}
+	for i, reply := range replies {
+		*b.jobs[i].reply = reply
+	}
+	return b.jobs[len(replies):]
+}
+
+func (h *Host) send(ctx context.Context, op schema.Op, b *batch) ([]schema.Reply, error) {
+	if err := errors.Join(ctx.Err(), h.life.Err()); err != nil {
+		return nil, err
+	}
+	s, err := h.newSession(op, b.jobs)
+	if err != nil {
+		return nil, err
+	}
+	p := h.program(s.module)
+	if err := p.wait(ctx); err != nil {
+		return nil, fmt.Errorf("module %s can't be loaded: %w", s.module.Name, err)
+	}
+	request := bytes.NewBufferString(b.header + "\n")
+	for _, j := range b.jobs {
+		request.Write(j.line)
+		request.WriteByte('\n')
+	}
+	ownTime := h.ownTime
+	if s.module.Builtin() {
+		ownTime = 0
+	}
+	in := p.take(b.pool)
+	if err := in.serve(ctx, s, request.Bytes(), ownTime); err != nil {
+		return nil, err
+	}
+	p.giveBack(b.pool, in)
+	return s.replies, nil
+}

@@ -1,0 +1,96 @@
+package wasmhost
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+
+	"github.com/belay-run/belay/schema"
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+// encodeHeader returns the first line of a request.
+func encodeHeader(op schema.Op, call *schema.Call) (string, error) {
+	options := map[string]any{"target": cmp.Or(call.Target.Name, schema.Local)}
+	maps.Copy(options, new(encoder).object(call.Options))
+	line, err := json.Marshal(struct {
+		Op      schema.Op      `json:"op"`
+		Name    string         `json:"name"`
+		Options map[string]any `json:"options"`
+	}{op, call.Name, options})
+	return string(line), err
+}
+
+type wireCall struct {
+	Address string         `json:"address"`
+	Purpose schema.Purpose `json:"purpose,omitempty"`
+	Token   string         `json:"token,omitempty"`
+	Spec    map[string]any `json:"spec"`
+	Record  *wireRecord    `json:"record,omitempty"`
+	Current map[string]any `json:"current,omitzero"`
+	Desired map[string]any `json:"desired,omitzero"`
+	Memory  map[string]any `json:"memory,omitempty"`
+	Made    []string       `json:"made,omitempty"`
+	Subject map[string]any `json:"subject,omitzero"`
+}
+
+type wireRecord struct {
+	Fields   map[string]any      `json:"fields,omitzero"`
+	UID      string              `json:"uid,omitempty"`
+	Outputs  map[string]any      `json:"outputs,omitempty"`
+	Memory   map[string]any      `json:"memory,omitempty"`
+	Parts    map[string]sdk.Part `json:"parts,omitempty"`
+	SameSpec bool                `json:"sameSpec,omitempty"`
+	Unsure   bool                `json:"unsure,omitempty"`
+}
+
+// encodeCall returns a call's line in a request, and the content that it refers to.
+func encodeCall(call *schema.Call) ([]byte, []schema.Content, error) {
+	var e encoder
+	wire := wireCall{
+		Address: call.Address.String(), Purpose: call.Purpose, Token: call.Token, Made: call.Made,
+		Spec: e.object(call.Spec), Current: e.object(call.Current), Desired: e.object(call.Desired),
+		Memory: e.object(call.Memory), Subject: e.object(call.Subject),
+	}
+	if wire.Spec == nil {
+		wire.Spec = map[string]any{}
+	}
+	if r := call.Record; r != nil {
+		wire.Record = &wireRecord{
+			Fields: e.object(r.Fields), UID: r.UID, Outputs: e.object(r.Outputs), Memory: e.object(r.Memory),
+			Parts: map[string]sdk.Part{}, SameSpec: schema.Equal(r.HandlerSpec(), call.Spec), Unsure: r.Unsure,
+		}
+		for name, part := range r.Parts {
+			wire.Record.Parts[name] = sdk.Part{Type: part.Type, Spec: e.object(part.Spec), Outputs: e.object(part.Outputs)}
+		}
+	}
+	if e.sealed {
+		return nil, nil, schema.Refusal{Ground: schema.NoKey, Message: "its record holds a secret, and the key to that is missing"}
+	}
+	line, err := json.Marshal(wire)
+	return line, e.contents, err
+}
+
+// An encoder takes the secret marks off values. Content alone keeps its mark, since a
+// guest has to choose a file's mode by it.
+type encoder struct {
+	contents []schema.Content
+	sealed   bool
+}
+
+func (e *encoder) object(fields schema.Fields) map[string]any {
+	return fields.Rewrite(func(leaf any) any { return e.leaf(leaf, false) })
+}
+
+func (e *encoder) leaf(v any, secret bool) any {
+	switch v := v.(type) {
+	case schema.Secret:
+		return schema.Rewrite(v.Value, func(leaf any) any { return e.leaf(leaf, true) })
+	case schema.Content:
+		e.contents = append(e.contents, v)
+		return sdk.Content{Digest: v.Digest, Size: v.Size, Secret: secret}
+	case schema.Sealed:
+		e.sealed = true
+	}
+	return v
+}

@@ -1,0 +1,46 @@
+package wasmhost
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+const (
+	maxModule  = 128 << 20 // bytes of WASM
+	maxMemory  = 256 << 20 // of an instance
+	maxOutput  = 10 << 20  // that a call logs, and that a command's stream hands to the guest
+	maxMessage = 64 << 20  // a reply, or the argument of a host function
+	maxBytes   = 32 << 20  // a file, content or HTTP body that is handed to the guest
+	maxStored  = 256 << 20 // all that one request stores in the host
+	maxOwnTime = 30 * time.Second
+
+	pageSize = 64 << 10
+)
+
+// A stopwatch ends a context once a guest has used up its own time. It stands still
+// while the host works for the guest. A nil stopwatch never runs out.
+type stopwatch struct {
+	timer   *time.Timer
+	left    time.Duration
+	started time.Time
+}
+
+func startStopwatch(limit time.Duration, expire context.CancelCauseFunc) *stopwatch {
+	timer := time.AfterFunc(limit, func() { expire(fmt.Errorf("ran past its limit of %s for one call", limit)) })
+	return &stopwatch{timer, limit, time.Now()}
+}
+
+func (w *stopwatch) pause() {
+	if w != nil {
+		w.timer.Stop()
+		w.left -= time.Since(w.started)
+	}
+}
+
+func (w *stopwatch) resume() {
+	if w != nil {
+		w.started = time.Now()
+		w.timer.Reset(w.left)
+	}
+}

@@ -1,0 +1,173 @@
+package wasmhost
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/experimental"
+	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+
+	"github.com/belay-run/belay/schema"
+	"github.com/belay-run/belay/wasmhost/internal/binary"
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+// entryPrefix and the ABI's version make the name of the function that a module exports.
+const entryPrefix = "belay_v"
+
+var entryPoint = fmt.Sprint(entryPrefix, sdk.ABI)
+
+type programKey struct{ builtin, digest string }
+
+// A program is a compiled module, with its idle instances.
+type program struct {
+	loaded   chan struct{} // closed once the next four are set
+	err      error
+	cache    *cacheEntry
+	runtime  wazero.Runtime
+	compiled wazero.CompiledModule
+
+	mu sync.Mutex
+	// idle keeps instances apart by what they were allowed, so that what one has
+	// read under one set of grants can't leave under another.
+	idle map[string][]*instance
+}
+
+// program returns a module's program, which may still be loading.
+func (h *Host) program(m schema.Module) *program {
+	key := programKey{digest: m.Content.Digest}
+	if m.Builtin() {
+		key.builtin = m.Name
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	p := h.programs[key]
+	if p == nil {
+		p = &program{loaded: make(chan struct{}), idle: map[string][]*instance{}}
+		h.programs[key] = p
+		go func() {
+			defer close(p.loaded)
+			p.err = p.load(h.life, h, m)
+		}()
+	}
+	return p
+}
+
+func (p *program) load(ctx context.Context, h *Host, m schema.Module) error {
+	code, err := h.code(ctx, m)
+	if err != nil {
+		return err
+	}
+	config := wazero.NewRuntimeConfig().WithMemoryLimitPages(maxMemory / pageSize).WithDebugInfoEnabled(false)
+	name := m.Content.Digest
+	if m.Builtin() {
+		name = fmt.Sprintf("%s-%08x", m.Name, crc32.ChecksumIEEE(code))
+	} else {
+		// Checks for the end of the context slow a guest down several times over, and
+		// the embedded modules are trusted to come back.
+		config = config.WithCloseOnContextDone(true)
+		if code, err = binary.Confine(code); err != nil {
+			return err
+		}
+	}
+	if p.cache = openCache(h.config.CacheDir, name); p.cache != nil {
+		config = config.WithCompilationCache(p.cache.CompilationCache)
+	}
+	p.runtime = wazero.NewRuntimeWithConfig(ctx, config)
+	if _, err := wasi_snapshot_preview1.Instantiate(ctx, p.runtime); err != nil {
+		return err
+	}
+	if err := instantiateImports(ctx, p.runtime); err != nil {
+		return err
+	}
+	if err := p.compileMending(ctx, code); err != nil {
+		return err
+	}
+	return checkExports(p.compiled)
+}
+
+// compileMending gets past a cache that is at fault. A damaged entry fails until it
+// is dropped. An entry that can't be written fails once, and leaves the code in memory.
+func (p *program) compileMending(ctx context.Context, code []byte) error {
+	err := p.compile(ctx, code)
+	for range 2 {
+		if err == nil || p.cache == nil || ctx.Err() != nil {
+			break
+		}
+		p.cache.drop()
+		err = p.compile(ctx, code)
+	}
+	return err
+}
+
+func (p *program) compile(ctx context.Context, code []byte) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("the compiler failed: %v", r)
+		}
+	}()
+	p.compiled, err = p.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), code)
+	return err
+}
+
+func checkExports(compiled wazero.CompiledModule) error {
+	exports := compiled.ExportedFunctions()
+	if exports[entryPoint] != nil && len(compiled.ExportedMemories()) > 0 {
+		return nil
+	}
+	for name := range exports {
+		if version, ok := strings.CutPrefix(name, entryPrefix); ok && name != entryPoint {
+			return fmt.Errorf("it speaks ABI %s, and this belay speaks %d; upgrade belay", version, sdk.ABI)
+		}
+	}
+	return fmt.Errorf("it doesn't export its memory and the function %s", entryPoint)
+}
+
+func (p *program) wait(ctx context.Context) error {
+	select {
+	case <-p.loaded:
+		return p.err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// take returns an idle instance, or one that has yet to start.
+func (p *program) take(pool string) *instance {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	idle := p.idle[pool]
+	if len(idle) == 0 {
+		return &instance{program: p}
+	}
+	p.idle[pool] = idle[:len(idle)-1]
+	return idle[len(idle)-1]
+}
+
+func (p *program) giveBack(pool string, in *instance) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle[pool] = append(p.idle[pool], in)
+}
+
+// close doesn't wait for a compilation, which has no instances and ends by itself.
+func (p *program) close(ctx context.Context) error {
+	select {
+	case <-p.loaded:
+	default:
+		return nil
+	}
+	if p.runtime == nil {
+		return nil
+	}
+	err := p.runtime.Close(ctx)
+	if err == nil && p.cache != nil {
+		err = p.cache.Close(ctx)
+	}
+	return err
+}
