@@ -1,0 +1,75 @@
+// The schema of a module's manifest.
+
+#Manifest: {
+	abi!:         1
+	name!:        string & !=""
+	version?:     string
+	description?: string
+	types?: [string]:      #Type
+	evaluators?: [string]: #Evaluator
+	lookups?: [string]:    #Entry
+	policies?: [string]:   #Entry
+}
+
+// An expression over spec, as the handler gets it, and target (name, namespace).
+#Trait: string & !=""
+
+// A trait that gives true or false, or simply one of the two.
+#Flag: #Trait | bool
+
+// Beside these fields an entry has the definitions #Spec and, if it likes, #Outputs.
+// Their fields take @belay() with the marks replace, secret, createOnly, key=FIELD,
+// file, tree, template, shell, content, path and mode. Each field is checked by
+// itself: what relates two fields goes in oneOf or rules.
+#Entry: {
+	description?: string
+	realm?:       "machine" | "kubernetes" | "aws"
+
+	// At most one field of each group may be set.
+	oneOf?: [...[...string]]
+	rules?: [...{assert!: #Trait, message!: string, field?: string}]
+
+	// What it asks to reach.
+	grants?: #Trait
+	// More secret fields of the spec, each a dotted path or a list of names.
+	secrets?: #Trait
+	// Specs that work, for conformance checks.
+	examples?: [...{...}]
+}
+
+#Evaluator: {
+	#Entry
+
+	// The Kubernetes kinds whose readiness it decides.
+	kinds?: [...string]
+}
+
+#Type: {
+	#Entry
+
+	// What tells the object from all others on its target; by default its address.
+	identity?: #Trait
+	// Lists of labels. A write comes after those that provide what it follows, and
+	// after the removal of those that provide what it displaces.
+	provides?:  #Trait
+	follows?:   #Trait
+	displaces?: #Trait
+	// Steps with the same text here run one at a time on a target.
+	excludes?: #Trait
+	// How its content is merged: text, json, yaml or env.
+	format?: #Trait
+	// The containers that it runs, as [{kind, name, container, init, image}].
+	images?: #Trait
+
+	reversible?:      #Flag // true unless set; the others are false
+	holdsData?:       #Flag
+	sideEffects?:     #Flag
+	once?:            #Flag
+	absent?:          #Flag // the spec asks that the object not exist
+	ignoresTriggers?: #Flag
+	ready?:           #Flag // it has the ready operation
+	own?:             #Flag // removing an adopted object deletes it
+
+	// It has the clean operation.
+	cleans?: bool
+}

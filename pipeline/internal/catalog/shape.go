@@ -1,0 +1,217 @@
+package catalog
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"cuelang.org/go/cue"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// A shape is a CUE schema taken apart, so that a value can be checked piece by piece:
+// that is many times faster than unifying it, lets unknowns and secrets through, and
+// says plainly what is wrong. CUE itself still judges each constraint.
+type shape struct {
+	value cue.Value
+	kinds cue.Kind
+	marks Marks
+
+	parts    func() *parts // on demand, since a schema may be recursive
+	verdicts sync.Map      // scalar → whether CUE accepts it
+}
+
+// parts is what a shape says of the inside of a value.
+type parts struct {
+	object cue.Value // the one form that an object may have; absent if there are several
+	names  []string
+	fields map[string]field
+	rest   *shape // of the other members; nil if there may be none
+
+	list  cue.Value // the same for a list
+	first []*shape  // of the elements that it must have
+	item  *shape    // of the others; nil if there may be none
+
+	choices []any // the values allowed, if they can be listed
+	free    bool  // a scalar of the right kind needs no further check
+	whole   bool  // a list or an object needs a further check as a whole
+}
+
+type field struct {
+	*shape
+	required bool
+	implied  bool // a regular field, which is there even if it isn't given
+	fallback any
+}
+
+func newShape(v cue.Value, outer Marks) *shape {
+	s := &shape{value: v, kinds: v.IncompleteKind()}
+	s.marks, _ = readMarks(v, outer) // validate reports the error
+	s.marks.WantsString = s.kinds&cue.StringKind != 0 && s.kinds&(cue.NumberKind|cue.BoolKind) == 0
+	s.parts = sync.OnceValue(s.takeApart)
+	return s
+}
+
+func (s *shape) takeApart() *parts {
+	p := &parts{free: true}
+	if s.kinds == cue.TopKind {
+		p.rest, p.item = s, s
+		return p
+	}
+	var objects, lists []cue.Value
+	listable := true
+	for _, form := range operands(s.value, cue.OrOp) {
+		switch kind := form.IncompleteKind(); {
+		case kind == cue.StructKind:
+			objects = append(objects, form)
+		case kind == cue.ListKind:
+			lists = append(lists, form)
+		case form.IsConcrete():
+			p.choices, p.free = append(p.choices, valueOf(form)), false
+		default:
+			listable = false
+			p.free = p.free && fmt.Sprint(form) == kind.String()
+		}
+	}
+	if !listable {
+		p.choices = nil
+	}
+	if len(objects) == 1 {
+		p.readObject(objects[0], s.marks)
+	}
+	if len(lists) == 1 {
+		p.readList(lists[0], s.marks)
+	}
+	return p
+}
+
+// operands splits a | b | c, or a & b & c, through references. A default that another
+// form covers is left out.
+func operands(v cue.Value, operator cue.Op) []cue.Value {
+	switch op, args := cue.Dereference(v).Expr(); {
+	case op == operator:
+		var all []cue.Value
+		for _, arg := range args {
+			all = append(all, operands(arg, operator)...)
+		}
+		return all
+	case op == cue.NoOp && len(args) == 1:
+		return args
+	}
+	return []cue.Value{v}
+}
+
+// hasValidator tells whether v is constrained by a call, such as list.MinItems(1).
+func hasValidator(v cue.Value) bool {
+	for _, conjunct := range operands(v, cue.AndOp) {
+		if op, _ := conjunct.Expr(); op == cue.CallOp {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *parts) readObject(v cue.Value, outer Marks) {
+	fields, err := v.Fields(cue.Optional(true))
+	if err != nil {
+		return
+	}
+	p.object, p.fields, p.whole = v, map[string]field{}, p.whole || hasValidator(v)
+	for fields.Next() {
+		f := field{shape: newShape(fields.Value(), outer)}
+		switch fields.Selector().ConstraintType() {
+		case cue.RequiredConstraint:
+			f.required = true
+		case cue.OptionalConstraint:
+		default:
+			f.imply()
+		}
+		name := fields.Selector().Unquoted()
+		p.names, p.fields[name] = append(p.names, name), f
+	}
+	if rest := v.LookupPath(cue.MakePath(cue.AnyString)); rest.Exists() {
+		p.rest = newShape(rest, outer)
+	}
+}
+
+// imply works out what a regular field holds if it isn't given. With nothing to hold, it is required.
+func (f *field) imply() {
+	switch v, _ := f.value.Default(); {
+	case v.Validate(cue.Concrete(true)) == nil:
+		f.implied, f.fallback = true, valueOf(v)
+	case f.kinds == cue.StructKind:
+		f.implied, f.fallback = true, map[string]any{}
+	default:
+		f.required = true
+	}
+}
+
+func (p *parts) readList(v cue.Value, outer Marks) {
+	items, err := v.List()
+	if err != nil {
+		return
+	}
+	p.list, p.whole = v, p.whole || hasValidator(v)
+	for items.Next() {
+		p.first = append(p.first, newShape(items.Value(), outer))
+	}
+	if item := v.LookupPath(cue.MakePath(cue.AnyIndex)); item.Exists() {
+		p.item = newShape(item, outer)
+	}
+}
+
+// member returns the shape of an object's member, or nil if it may have no such member.
+func (s *shape) member(name string) *shape {
+	p := s.parts()
+	if f, ok := p.fields[name]; ok {
+		return f.shape
+	}
+	if p.rest == nil && p.object.Exists() && p.object.Allows(cue.Str(name)) { // as by [=~"^x-"]: string
+		if v := p.object.LookupPath(cue.MakePath(cue.Str(name).Optional())); v.Exists() {
+			return newShape(v, s.marks)
+		}
+	}
+	return p.rest
+}
+
+// element does the same for a list.
+func (s *shape) element(i int) *shape {
+	if p := s.parts(); i < 0 || i >= len(p.first) {
+		return p.item
+	}
+	return s.parts().first[i]
+}
+
+// source gives the schema on one line.
+func (s *shape) source() string { return strings.Join(strings.Fields(fmt.Sprint(s.value)), " ") }
+
+// valueOf converts a concrete value.
+func valueOf(v cue.Value) any {
+	data, _ := v.MarshalJSON()
+	value, _ := schema.DecodeJSON(data)
+	return value
+}
+
+// validate looks for marks that don't exist, and for fields that depend on others.
+func (s *shape) validate(path schema.Path) error {
+	const deepest = 6 // a recursive schema has no end
+	if !s.value.Exists() || len(path) > deepest || s.kinds == cue.TopKind {
+		return nil
+	}
+	if _, err := readMarks(s.value, Marks{}); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if s.kinds == cue.BottomKind {
+		return fmt.Errorf("%s depends on another field; say that in rules instead", path)
+	}
+	for _, name := range s.parts().names {
+		if err := s.member(name).validate(path.Child(name)); err != nil {
+			return err
+		}
+	}
+	if item := s.parts().item; item != nil {
+		return item.validate(path.Child(0))
+	}
+	return nil
+}
