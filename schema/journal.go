@@ -75,18 +75,20 @@ const (
 // An Entry is one line of a run's journal: the passage of one object from one
 // side to the other. It is stored before the step acts, and again after.
 type Entry struct {
-	Run     int     `json:"run"`
-	Seq     int     `json:"seq"`             // the order in which entries began, from 1
-	Ended   int     `json:"ended,omitempty"` // the highest Seq that had begun when this one ended
-	Token   string  `json:"token"`
-	Address Address `json:"address"`
-	Action  Action  `json:"action"`
-	Before  Side    `json:"before"`
-	After   Side    `json:"after"`
-	Acts    bool    `json:"acts,omitempty"`   // false if only the record changes
-	Undoes  int     `json:"undoes,omitempty"` // in a rollback, the Seq that it takes back
-	Effect  Effect  `json:"effect"`
-	Reason  string  `json:"reason,omitempty"`
+	Run      int     `json:"run"`
+	Seq      int     `json:"seq"`             // the order in which entries began, from 1
+	Ended    int     `json:"ended,omitempty"` // the highest Seq that had begun when this one ended
+	Token    string  `json:"token"`
+	Address  Address `json:"address"`
+	Action   Action  `json:"action"`
+	Before   Side    `json:"before"`
+	After    Side    `json:"after"`
+	Acts     bool    `json:"acts,omitempty"`     // false if only the record changes
+	Rollback bool    `json:"rollback,omitempty"` // it belongs to the run's rollback
+	Undoes   int     `json:"undoes,omitempty"`   // in a rollback, the Seq that it takes back
+	Reruns   bool    `json:"reruns,omitempty"`   // it runs a trigger again, after its cause was undone
+	Effect   Effect  `json:"effect"`
+	Reason   string  `json:"reason,omitempty"`
 }
 
 // A Side is an object and its record, before or after a step.
