@@ -1,0 +1,126 @@
+package targets
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/belay-run/belay/runner/internal/shell"
+	"github.com/belay-run/belay/schema"
+	"github.com/belay-run/belay/wasmhost"
+)
+
+func isRemote(t schema.Target) bool { return t.SSH != "" || len(t.Command) > 0 }
+
+// key tells apart a target and what a record remembers of an earlier one of that name.
+func key(t schema.Target) string {
+	return fmt.Sprintf("%q %q %q %q %t", t.Name, t.SSH, t.SSHArgs, t.Command, t.Sudo)
+}
+
+// Machine implements [wasmhost.Targets]. That of a cluster or an account is the local one.
+func (p *Pool) Machine(ctx context.Context, t schema.Target) (wasmhost.Machine, error) {
+	if !isRemote(t) && !t.Sudo {
+		return p.local, nil
+	}
+	m, err := p.shells.get(ctx, key(t), func() (*shell.Machine, error) {
+		argv, err := p.shellCommand(t)
+		return shell.New(shell.Config{Name: t.Name, Argv: argv, Dir: p.config.Dir, Sudo: t.Sudo}), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := m.Connect(ctx); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// shellCommand returns the program that starts a target's shell, if the ceiling lets it
+// run. A plan runs it too, so it takes the grant probe.
+func (p *Pool) shellCommand(t schema.Target) ([]string, error) {
+	switch {
+	case t.SSH != "":
+		return sshCommand(t), p.permitSSH(t)
+	case len(t.Command) > 0:
+		return t.Command, p.permit(t, schema.Grants{Probe: t.Command[:1]})
+	}
+	return []string{"sh"}, p.permit(t, schema.Grants{Probe: []string{"sudo"}})
+}
+
+func (p *Pool) machinePlace(ctx context.Context, t schema.Target) (string, error) {
+	if t.SSH == "" {
+		return shellquote.Join(t.Command...), nil
+	}
+	return p.places.get(ctx, key(t), func() (string, error) { return p.sshPlace(ctx, t) })
+}
+
+const factsScript = `uname -s && uname -m && uname -n || exit
+for file in /etc/os-release /usr/lib/os-release; do
+	[ ! -r $file ] || { . $file; break; }
+done
+echo "$ID"`
+
+// Facts returns a machine's os, distribution, arch and hostname. It asks once.
+func (p *Pool) Facts(ctx context.Context, t schema.Target) (schema.Fields, error) {
+	return p.facts.get(ctx, key(t), func() (schema.Fields, error) {
+		var stdout, stderr strings.Builder
+		err := p.run(ctx, t, wasmhost.Command{Argv: []string{"sh", "-c", factsScript}, Isolated: true, Stdout: &stdout, Stderr: &stderr})
+		if err != nil && stderr.Len() == 0 {
+			return nil, err
+		}
+		lines := strings.Split(stdout.String(), "\n")
+		if err != nil || len(lines) < 4 {
+			return nil, fmt.Errorf("target %s: reading its facts: %s", t.Name, strings.TrimSpace(stderr.String()))
+		}
+		return schema.Fields{"os": strings.ToLower(lines[0]), "arch": lines[1], "hostname": lines[2], "distribution": lines[3]}, nil
+	})
+}
+
+// PermitHook fails with a refusal if the command is beyond the run's ceiling.
+func (p *Pool) PermitHook(hook schema.Hook) error {
+	return wasmhost.Permit(p.config.Ceiling, p.config.Dir, schema.Grants{Commands: hook.Argv[:min(1, len(hook.Argv))]})
+}
+
+// Hook runs a command to its end, and fails unless it exits with 0.
+func (p *Pool) Hook(ctx context.Context, on schema.Target, hook schema.Hook, output io.Writer) error {
+	if err := p.PermitHook(hook); err != nil {
+		return err
+	}
+	return p.run(ctx, on, wasmhost.Command{Argv: hook.Argv, Stdout: output, Stderr: output})
+}
+
+func (p *Pool) run(ctx context.Context, on schema.Target, c wasmhost.Command) error {
+	m, err := p.Machine(ctx, on)
+	if err != nil {
+		return err
+	}
+	status, err := m.Run(ctx, c)
+	if err == nil && status != 0 {
+		err = fmt.Errorf("exit status %d", status)
+	}
+	return err
+}
+
+// Keep copies live content that inspection saw aside on its target, where a later write finds it.
+func (p *Pool) Keep(ctx context.Context, on schema.Target, c schema.Content) error {
+	m, err := p.Machine(ctx, on)
+	if err != nil {
+		return err
+	}
+	return m.Keep(ctx, c)
+}
+
+// Release drops the copy that Keep made, if the blob is one.
+func (p *Pool) Release(ctx context.Context, b schema.Blob) error {
+	if b.On == nil {
+		return nil
+	}
+	m, err := p.Machine(ctx, *b.On)
+	if err != nil {
+		return err
+	}
+	return m.Release(ctx, b.Content)
+}

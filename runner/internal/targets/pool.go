@@ -1,0 +1,134 @@
+// Package targets leads from a target to its machine, cluster or account. It opens each
+// when it is first used, and keeps it for the run.
+package targets
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/belay-run/belay/runner/internal/account"
+	"github.com/belay-run/belay/runner/internal/cluster"
+	"github.com/belay-run/belay/runner/internal/local"
+	"github.com/belay-run/belay/runner/internal/shell"
+	"github.com/belay-run/belay/schema"
+	"github.com/belay-run/belay/wasmhost"
+)
+
+// Config is what a run says of all its targets.
+type Config struct {
+	Dir     string         // the root bundle's folder
+	Cluster schema.Cluster // for what a target leaves open
+	Region  string         // the same
+	Ceiling *schema.Grants // nil for none
+}
+
+// A Pool holds the connections of one run. It is safe for concurrent use.
+type Pool struct {
+	config   Config
+	local    wasmhost.Machine
+	shells   cache[string, *shell.Machine]
+	places   cache[string, string]
+	facts    cache[string, schema.Fields]
+	clusters cache[schema.Cluster, *cluster.Cluster]
+	accounts cache[schema.Account, *account.Account]
+}
+
+// New returns a pool that has opened nothing yet.
+func New(c Config) *Pool { return &Pool{config: c, local: local.New(c.Dir)} }
+
+// Close ends every machine's shell.
+func (p *Pool) Close() {
+	var wg sync.WaitGroup
+	for m := range p.shells.all {
+		wg.Go(m.Close)
+	}
+	wg.Wait()
+}
+
+// Place tells where a target leads in a realm. It is empty for the local machine.
+func (p *Pool) Place(ctx context.Context, t schema.Target, realm schema.Realm) (string, error) {
+	switch realm {
+	case schema.OnKubernetes:
+		c, err := p.cluster(ctx, t)
+		if err != nil {
+			return "", err
+		}
+		return c.Place(), nil
+	case schema.OnAWS:
+		a, err := p.account(ctx, t)
+		if err != nil {
+			return "", err
+		}
+		return a.Place(ctx)
+	}
+	return p.machinePlace(ctx, t)
+}
+
+// Cluster implements [wasmhost.Targets].
+func (p *Pool) Cluster(ctx context.Context, t schema.Target) (wasmhost.Cluster, error) {
+	c, err := p.cluster(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (p *Pool) cluster(ctx context.Context, t schema.Target) (*cluster.Cluster, error) {
+	if isRemote(t) || t.AWS != nil {
+		return nil, fmt.Errorf("target %s is not a Kubernetes cluster", t.Name)
+	}
+	settings, own := p.config.Cluster, *cmp.Or(t.Kubernetes, &schema.Cluster{})
+	if own.Kubeconfig != "" {
+		settings.Kubeconfig = p.path(own.Kubeconfig)
+		// A kubeconfig may name any program to fetch its credentials.
+		if err := p.permit(t, schema.Grants{Probe: []string{"sh"}, Read: []string{settings.Kubeconfig}}); err != nil {
+			return nil, err
+		}
+	}
+	settings.Context, settings.Namespace = cmp.Or(own.Context, settings.Context), cmp.Or(own.Namespace, settings.Namespace)
+	return p.clusters.get(ctx, settings, func() (*cluster.Cluster, error) { return cluster.Open(settings) })
+}
+
+// path makes a path of the bundle absolute.
+func (p *Pool) path(name string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(p.config.Dir, name)
+}
+
+// Account implements [wasmhost.Targets].
+func (p *Pool) Account(ctx context.Context, t schema.Target) (wasmhost.Account, error) {
+	a, err := p.account(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+func (p *Pool) account(ctx context.Context, t schema.Target) (*account.Account, error) {
+	if isRemote(t) || t.Kubernetes != nil {
+		return nil, fmt.Errorf("target %s is not an AWS account", t.Name)
+	}
+	settings := *cmp.Or(t.AWS, &schema.Account{})
+	settings.Region = cmp.Or(settings.Region, p.config.Region)
+	return p.accounts.get(ctx, settings, func() (*account.Account, error) { return account.New(settings), nil })
+}
+
+// permit fails with a refusal if reaching the target takes more than the ceiling.
+func (p *Pool) permit(t schema.Target, asked schema.Grants) error {
+	if err := wasmhost.Permit(p.config.Ceiling, p.config.Dir, asked); err != nil {
+		return schema.Refusal{Ground: schema.NoGrant, Message: fmt.Sprintf("target %s: %v", t.Name, err)}
+	}
+	return nil
+}
