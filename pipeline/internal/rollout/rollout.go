@@ -1,0 +1,73 @@
+// Package rollout divides the machines of a run into the batches in which they change.
+package rollout
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/pipeline/internal/dag"
+)
+
+// Batches returns the machines' names, batch by batch, in the order in which they
+// start. needs gives for each machine those whose steps it waits for.
+//
+// The cheapest machine goes first, but never before one that it needs, and machines
+// that need each other share a batch whatever its size. The machines that carry the
+// same tags of r.By are a tier: a batch holds one tier only, and never the whole of
+// it. With a nil r there is one batch.
+func Batches(machines []*dag.Target, needs map[string][]string, r *dag.Rollout) [][]string {
+	if r == nil {
+		r = &dag.Rollout{}
+	}
+	waiting := knots(machines, needs)
+	tiers := map[string]int{}
+	for _, k := range waiting {
+		k.tier = tier(k.machines, r.By)
+		tiers[k.tier] += len(k.machines)
+	}
+	slices.SortFunc(waiting, func(a, b *knot) int { return byCost(a.machines[0], b.machines[0]) })
+
+	var batches [][]string
+	for len(waiting) > 0 {
+		first := waiting[slices.IndexFunc(waiting, (*knot).free)]
+		batches = append(batches, fill(first, waiting, size(r, tiers[first.tier], first.tier != "")))
+		waiting = slices.DeleteFunc(waiting, func(k *knot) bool { return k.placed })
+	}
+	return batches
+}
+
+// fill makes a batch of first, and of the cheapest of its tier for which there is room.
+func fill(first *knot, waiting []*knot, size int) []string {
+	batch := first.place()
+	for {
+		i := slices.IndexFunc(waiting, func(k *knot) bool { return k.tier == first.tier && k.free() })
+		if i < 0 || len(batch)+len(waiting[i].machines) > size {
+			return batch
+		}
+		batch = append(batch, waiting[i].place()...)
+	}
+}
+
+// size tells how many of a tier's machines may change at once.
+func size(r *dag.Rollout, machines int, keepOne bool) int {
+	n := cmp.Or(r.Batch, machines)
+	if r.Percent {
+		n = machines * r.Batch / 100
+	}
+	if keepOne {
+		n = min(n, machines-1)
+	}
+	return max(n, 1)
+}
+
+// tier names the tags of by that the machines carry.
+func tier(machines []*dag.Target, by []string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(by), func(tag string) bool {
+		return !slices.ContainsFunc(machines, func(m *dag.Target) bool { return slices.Contains(m.Tags, tag) })
+	}), "\x00")
+}
+
+func byCost(a, b *dag.Target) int {
+	return cmp.Or(cmp.Compare(a.Cost, b.Cost), cmp.Compare(a.Name, b.Name))
+}
