@@ -1,0 +1,3 @@
+# What the throw-away root, an overlay on this system, needs to find in it.
+debian cron passwd systemd dpkg-dev
+provide crontab useradd systemctl
