@@ -1,0 +1,61 @@
+// Servers is the built-in module for what a Linux server has besides files: packages,
+// services, users, groups and cron entries.
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+func main() {}
+
+// absent is the state of a spec that wants its object gone.
+const absent = "absent"
+
+// change runs a command that must succeed.
+func change(h *sdk.Host, argv ...string) error {
+	return succeed(h, sdk.Command{Argv: argv})
+}
+
+func succeed(h *sdk.Host, c sdk.Command) error {
+	result, err := h.Run(c)
+	if err != nil {
+		return err
+	}
+	return failure(c.Argv[0], result)
+}
+
+// ask runs a command whose output is read, and so is kept in English and out of the log.
+func ask(h *sdk.Host, argv ...string) (sdk.Result, error) {
+	return h.Run(sdk.Command{Argv: argv, Env: map[string]string{"LC_ALL": "C"}, Quiet: true})
+}
+
+func failure(program string, result sdk.Result) error {
+	if err := result.Err(); err != nil {
+		return fmt.Errorf("%s: %w", program, err)
+	}
+	return nil
+}
+
+// recall decodes the Memory of an earlier inspection, which may be missing.
+func recall[T any](memory json.RawMessage) (notes T, err error) {
+	if len(memory) > 0 {
+		err = json.Unmarshal(memory, &notes)
+	}
+	return notes, err
+}
+
+// managed returns what is live if the spec sets the field, and nil if it leaves it alone.
+func managed[T any](wanted *T, live T) *T {
+	if wanted == nil {
+		return nil
+	}
+	return &live
+}
+
+// differs reports whether a field is managed and is not as wanted.
+func differs[T comparable](wanted, live *T) bool {
+	return wanted != nil && (live == nil || *live != *wanted)
+}
