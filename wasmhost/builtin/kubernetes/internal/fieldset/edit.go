@@ -3,7 +3,6 @@ package fieldset
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
 )
@@ -75,16 +74,7 @@ func (s Set) alignList(name string, desired, current []any) {
 			inner.align("", item, current[i])
 		}
 	}
-	if same && !ordered(name, desired) {
+	if same && name != "initContainers" { // those run in turn
 		slices.SortStableFunc(desired, func(a, b any) int { return cmp.Compare(place[steps.find(a)], place[steps.find(b)]) })
 	}
-}
-
-// ordered reports whether a keyed list's order has a meaning: init containers run
-// in turn, and a variable can refer only to those before it.
-func ordered(name string, items []any) bool {
-	return name == "initContainers" || name == "env" && slices.ContainsFunc(items, func(item any) bool {
-		variable, _ := item.(map[string]any)
-		return strings.Contains(object.Object(variable).Text("value"), "$(")
-	})
 }

@@ -47,6 +47,20 @@ func setBy(v any, layout Set, root bool) Set {
 	return s
 }
 
+// Within returns s for an object of this layout. Where s has a bare map or list,
+// what other managers have put inside it is no part of s.
+func (s Set) Within(layout Set) Set {
+	out := make(Set, len(s))
+	for step := range s {
+		inner, _ := s.child(step)
+		if shape, _ := layout.child(step); len(shape) > 0 {
+			inner = explicit(inner).Within(shape)
+		}
+		out[step] = map[string]any(inner)
+	}
+	return out
+}
+
 // Project returns the part of o that a set covers. The server drops false, 0, ""
 // and empty collections from many fields, so where the manifest has one and o has
 // nothing, the manifest's spelling is kept.

@@ -5,14 +5,24 @@ import "github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
 // workload holds what is common to all kinds that keep pods running. Until the
 // controller has seen the latest spec, the status describes an earlier one.
 func (r Rules) workload(o object.Object, judge func(object.Object) Verdict) Verdict {
-	if wanted(o) == 0 && !r.AllowScaleToZero {
-		return failed("replicas is 0, so nothing would run; set allowScaleToZero if that is meant")
+	if v := r.Foresee(o); v.State == Failed {
+		return v
 	}
 	generation, observed := o.Int(1, "metadata", "generation"), count(o, "observedGeneration")
 	if observed < generation {
 		return unobserved(generation, observed)
 	}
 	return judge(o)
+}
+
+// Foresee fails a manifest that could never count as ready. Any other is pending.
+func (r Rules) Foresee(manifest object.Object) Verdict {
+	ref := manifest.Ref()
+	keepsPods := ref.Group() == "apps" || ref.Group() == "extensions" || ref.GroupKind() == "ReplicationController"
+	if keepsPods && wanted(manifest) == 0 && !r.AllowScaleToZero {
+		return failed("replicas is 0, so nothing would run; if that is meant, pass --allow-scale-to-zero or set allowScaleToZero")
+	}
+	return pending("it is not applied yet")
 }
 
 func wanted(o object.Object) int64             { return o.Int(1, "spec", "replicas") }
@@ -86,7 +96,7 @@ func (r Rules) daemonSet(o object.Object) Verdict {
 	want := count(o, "desiredNumberScheduled")
 	switch updated, available := count(o, "updatedNumberScheduled"), count(o, "numberAvailable"); {
 	case want == 0 && !r.AllowScaleToZero:
-		return pending("no node is fit to run it; set allowScaleToZero if that is meant")
+		return pending("no node is fit to run it; if that is meant, pass --allow-scale-to-zero or set allowScaleToZero")
 	case updated < want && !updatesOnDelete(o):
 		return pending("%d of %d pods are updated", updated, want)
 	case available < want:

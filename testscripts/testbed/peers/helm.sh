@@ -1,0 +1,1 @@
+conda 'kubernetes-helm=4.2'

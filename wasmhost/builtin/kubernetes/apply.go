@@ -1,0 +1,126 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/fieldset"
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+// maxRaces bounds the attempts at a write that controllers keep getting ahead of.
+const maxRaces = 8
+
+func apply(h *sdk.Host, r *request) (state, error) {
+	c, manifest, fields := connect(h), manifestOf(r.Spec), r.Desired.Clone()
+	delete(fields, reinstall)
+	at, err := c.awaitKind(fields.Ref(), r.Options)
+	if err != nil {
+		return state{}, err
+	}
+	manifest, fields = placed(manifest, at), placed(fields, at)
+	// The manifest itself is the better thing to send: admission may rewrite its own result again.
+	notes := memory{Exact: r.Purpose != sdk.ToRestore && (r.Current == nil || r.Options.Edits != "keep" && r.Options.OnConflict != "live")}
+	if notes.Exact {
+		fields = manifest
+	}
+	if isInstaller(fields) {
+		var run bool
+		if run, notes.Found, err = c.prepareInstaller(r, at, fields); err != nil || !run {
+			return state{Current: shown(*r.Desired), Identity: at.String(), Memory: notes}, err
+		}
+	}
+
+	live, err := c.writeObject(r, at, fields)
+	if err != nil {
+		return state{}, scrubbed(err, fields)
+	}
+	result := state{Current: shown(fieldsOf(live, manifest)), Identity: at.String(), Outputs: outputsOf(live), Memory: notes}
+	if !isInstaller(fields) {
+		result.UID = live.Text("metadata", "uid")
+	}
+	return result, nil
+}
+
+// awaitKind waits until the cluster serves a kind. Discovery lists a custom one only
+// once its definition is established.
+func (c *client) awaitKind(ref object.Ref, o *sdk.Options) (at object.Ref, err error) {
+	limit := seconds(o.CRDTimeout, 60)
+	ok, err := poll(limit, func() (served bool, err error) {
+		clear(c.kinds)
+		at, served, err = c.locate(ref)
+		return served && at.APIVersion == ref.APIVersion, err
+	})
+	if !ok && err == nil {
+		err = fmt.Errorf("after %s the cluster still serves no kind %s in %s; is its CustomResourceDefinition established?", limit, ref.Kind, ref.APIVersion)
+	}
+	return at, err
+}
+
+func (c *client) writeObject(r *request, at object.Ref, fields object.Object) (live object.Object, err error) {
+	for range maxRaces {
+		if r.Current != nil {
+			if live, err = c.get(at); err != nil {
+				return nil, err
+			}
+		}
+		if r.Purpose == sdk.ToRestore {
+			live, err = c.restore(r, live, fields)
+		} else if err = c.inherit(live); err == nil {
+			live, err = c.put(stamped(fields, stampsFor(live, fields, r.Options)), r.Options)
+		}
+		if err == nil && live.Terminating() {
+			// The write has landed on a predecessor whose deletion nobody waited for.
+			if err = c.awaitGone([]object.Object{live}, r.Options); err == nil {
+				live, r.Current = nil, nil
+				continue
+			}
+		}
+		if codeOf(err) != http.StatusConflict {
+			break
+		}
+	}
+	return live, err
+}
+
+// put applies an object. It is forced, since the plan has settled any conflict. A
+// custom kind's endpoint may lag a moment behind its definition.
+func (c *client) put(body object.Object, o *sdk.Options) (object.Object, error) {
+	var response sdk.KubeResponse
+	var err error
+	limit := min(seconds(o.CRDTimeout, 60), seconds(3, 0))
+	_, _ = poll(limit, func() (bool, error) {
+		response, err = c.send(write("apply", body.Ref(), body))
+		lagging := err != nil && strings.Contains(body.Ref().Group(), ".") &&
+			containsAny(err.Error(), "could not find the requested resource", "404 page not found", "not declared in schema")
+		return !lagging, nil
+	})
+	for _, warning := range response.Warnings {
+		c.Logf("warning: %s", warning)
+	}
+	return response.Object, err
+}
+
+// restore puts back earlier fields, with their stamps and their managers. A field
+// that belay had let go of and another has set since stays theirs.
+func (c *client) restore(r *request, live, fields object.Object) (object.Object, error) {
+	was, fields := recall(r.Memory), fields.Clone()
+	if live != nil {
+		ours := fieldset.SetBy(*r.Current, fieldset.Layout(live))
+		fieldset.Owned(fieldset.Of(live), isOther).Minus(ours).Copy(fields, live)
+	}
+	if was.Stamps == nil && was.Managers == nil {
+		was.Stamps = stampsFor(live, fields, r.Options)
+	}
+	body := stamped(fields, was.Stamps)
+	if was.LastApplied != nil {
+		body.Set(was.LastApplied, "metadata", "annotations", lastApplied)
+	}
+	restored, err := c.put(body, r.Options)
+	if err != nil || live == nil || was.Managers == nil {
+		return restored, err
+	}
+	return c.giveBack(restored, was.managers())
+}

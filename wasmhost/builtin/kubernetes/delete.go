@@ -1,0 +1,80 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/health"
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+func remove(h *sdk.Host, r *request) error {
+	c, ref := connect(h), refOf(r)
+	if r.Current != nil {
+		ref = r.Current.Ref()
+	}
+	refs := append([]object.Ref{ref}, outputsToRemove(r, ref)...)
+	var doomed []object.Object
+	for i, found := range c.getAll(refs) {
+		switch owner := otherOwner(found.live, r.Options); {
+		case found.err != nil:
+			return found.err
+		case owner != "" && i == 0:
+			return sdk.Kept(fmt.Sprintf("%s belongs to the bundle %q", ref, owner))
+		case found.live != nil && (i == 0 || found.live.Annotation(ownerStamp) == ""): // an output that a bundle manages is that bundle's to delete
+			doomed = append(doomed, found.live)
+		}
+	}
+	if err := c.delete(doomed); err != nil || r.Options.NoWait {
+		return err
+	}
+	return c.awaitGone(doomed, r.Options)
+}
+
+// outputsToRemove leaves an undone installer's outputs that were there before it ran.
+func outputsToRemove(r *request, installer object.Ref) []object.Ref {
+	outputs := outputsOfInstaller(r.Spec, installer.Namespace)
+	if r.Options.Undo && r.Record != nil {
+		found := recall(r.Record.Memory).Found
+		outputs = slices.DeleteFunc(outputs, func(ref object.Ref) bool { return slices.Contains(found, ref.String()) })
+	}
+	return outputs
+}
+
+// delete removes these very objects, never namesakes, and has the garbage collector
+// remove what they own.
+func (c *client) delete(objects []object.Object) error {
+	for _, o := range objects {
+		options := object.Object{"propagationPolicy": "Background"}
+		options.Set(o.Get("metadata", "uid"), "preconditions", "uid")
+		_, err := c.send(write("delete", o.Ref(), options))
+		if code := codeOf(err); err != nil && code != http.StatusNotFound && code != http.StatusConflict {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *client) awaitGone(objects []object.Object, o *sdk.Options) error {
+	limit := seconds(o.ReadyTimeout, 300)
+	gone, err := poll(limit, func() (bool, error) {
+		for len(objects) > 0 {
+			live, err := c.get(objects[0].Ref())
+			if err != nil {
+				return false, fmt.Errorf("can't tell whether %s is gone: %w", objects[0].Ref(), err)
+			}
+			if live.Get("metadata", "uid") == objects[0].Get("metadata", "uid") && live != nil {
+				objects[0] = live
+				return false, nil
+			}
+			objects = objects[1:]
+		}
+		return true, nil
+	})
+	if !gone && err == nil {
+		err = fmt.Errorf("%s is still there after %s: %s", objects[0].Ref(), limit, health.Deleting(objects[0]))
+	}
+	return err
+}

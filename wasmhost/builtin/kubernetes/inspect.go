@@ -1,0 +1,191 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/fieldset"
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/health"
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+// A survey is the inspection of one object, as it goes along.
+type survey struct {
+	*request
+	reply    state
+	manifest object.Object
+	at       object.Ref // where the cluster serves it
+	served   bool
+
+	live, current, desired object.Object
+	diverges               bool     // desired holds values that the manifest doesn't
+	missing                []string // of an installer's outputs
+}
+
+func inspectAll(h *sdk.Host, requests []*request) ([]state, error) {
+	c, all := connect(h), make([]*survey, len(requests))
+	for i, r := range requests {
+		all[i] = c.begin(r)
+	}
+	c.read(where(all, func(s *survey) bool { return s.served }))
+	for _, s := range where(all, func(s *survey) bool { return isInstaller(s.manifest) }) {
+		s.reply.Err = c.readInstaller(s)
+	}
+	c.preview(where(all, (*survey).needsPreview), all)
+	states := make([]state, len(all))
+	for i, s := range all {
+		if s.reply.Err == nil {
+			s.reply.Err = c.conclude(s, all)
+		}
+		states[i] = s.reply
+	}
+	return states, nil
+}
+
+// where picks among the surveys that have not failed.
+func where(all []*survey, test func(*survey) bool) []*survey {
+	return slices.DeleteFunc(slices.Clone(all), func(s *survey) bool { return s.reply.Err != nil || !test(s) })
+}
+
+// planning reports whether the engine wants to know what would change.
+func (s *survey) planning() bool { return s.Purpose != sdk.ToConfirm && s.Purpose != sdk.ToRemove }
+
+// refOf returns the object that a request is about. Once it has a record that says
+// where it is, whatever the default namespace may be by now.
+func refOf(r *request) object.Ref {
+	ref := r.Spec.Ref()
+	if ref.Namespace == "" && r.Purpose != sdk.ToPlan && r.Record != nil && r.Record.Fields != nil {
+		ref.Namespace = r.Record.Fields.Ref().Namespace
+	}
+	return ref
+}
+
+func (c *client) begin(r *request) *survey {
+	s := &survey{request: r, manifest: manifestOf(r.Spec)}
+	s.at, s.served, s.reply.Err = c.locate(refOf(r))
+	if s.served {
+		s.manifest, s.reply.Identity = placed(s.manifest, s.at), s.at.String()
+	}
+	if s.reply.Err == nil && s.planning() && !s.servedAsWritten() && !strings.Contains(s.at.Group(), ".") {
+		s.reply.Err = unserved(s.manifest.Ref(), s.at, s.served) // no definition can add to such a group
+	}
+	return s
+}
+
+func (s *survey) servedAsWritten() bool {
+	return s.served && s.at.APIVersion == s.manifest.Text("apiVersion")
+}
+
+func unserved(written, at object.Ref, served bool) error {
+	if served {
+		return fmt.Errorf("the cluster serves %s in %s, not in %s", written.Kind, at.APIVersion, written.APIVersion)
+	}
+	return fmt.Errorf("the cluster serves no kind %s in %s", written.Kind, written.APIVersion)
+}
+
+func (c *client) read(surveys []*survey) {
+	refs := make([]object.Ref, len(surveys))
+	for i, s := range surveys {
+		refs[i] = s.at
+	}
+	for i, found := range c.getAll(refs) {
+		s := surveys[i]
+		if s.live, s.reply.Err = found.live, found.err; s.live != nil {
+			s.current, s.reply.Err = c.currentOf(s.live, s.manifest)
+		}
+	}
+}
+
+// currentOf describes an object in the version that belay last applied, since the
+// fields that belay owns are recorded in that version's terms.
+func (c *client) currentOf(live, manifest object.Object) (object.Object, error) {
+	managers, ref := fieldset.Of(live), live.Ref()
+	if i := slices.IndexFunc(managers, isBelay); i >= 0 && managers[i].APIVersion != ref.APIVersion {
+		ref.APIVersion = managers[i].APIVersion
+		earlier, err := c.get(ref)
+		if earlier == nil {
+			return nil, err
+		}
+		live = earlier
+	}
+	return fieldsOf(live, manifest), nil
+}
+
+// needsPreview reports whether only the server can tell what it would store.
+func (s *survey) needsPreview() bool {
+	switch {
+	case !s.planning() || s.desired != nil || otherOwner(s.live, s.Options) != "":
+		return false
+	case s.current != nil && (s.current.Equal(s.manifest) || s.asLeft()):
+		s.desired = s.current
+		return false
+	}
+	return s.servedAsWritten()
+}
+
+// asLeft reports whether neither the spec nor the object has changed since belay applied it.
+func (s *survey) asLeft() bool {
+	r := s.Record
+	return r != nil && r.SameSpec && r.Fields != nil && s.Options.Edits != "keep" && recall(r.Memory).Exact && s.current.Equal(*r.Fields)
+}
+
+// conclude fills in the reply.
+func (c *client) conclude(s *survey, all []*survey) (err error) {
+	if s.planning() && s.desired == nil {
+		s.desired = s.manifest
+		s.noteUnserved()
+	}
+	s.askToReinstall()
+	changes := !s.planning() || !s.current.Equal(s.desired)
+	if s.planning() && changes && s.Purpose == sdk.ToPlan {
+		if v := (health.Rules{AllowScaleToZero: s.Options.AllowScaleToZero}).Foresee(s.desired); v.State == health.Failed {
+			return errors.New(v.Reason)
+		}
+	}
+	s.reply.Current, s.reply.Desired = shown(s.current), shown(s.desired)
+	if s.live != nil {
+		s.describeLive(changes)
+	}
+	if s.Purpose == sdk.ToRemove || len(s.reply.Replaces) > 0 {
+		s.reply.Holds, err = c.holds(s, all)
+	}
+	return err
+}
+
+func (s *survey) noteUnserved() {
+	if !s.servedAsWritten() && s.live != nil {
+		s.reply.Later = "the cluster doesn't serve " + s.manifest.Text("apiVersion") + " yet"
+	} else if !s.servedAsWritten() {
+		s.note("the cluster doesn't serve its kind yet")
+	}
+}
+
+func (s *survey) describeLive(changes bool) {
+	var m memory
+	owned := s.live.Annotation(ownerStamp) != ""
+	if changes || !owned || s.Record == nil {
+		m = beforeImage(s.live)
+	}
+	m.Exact = !changes && !s.diverges
+	s.reply.Memory, s.reply.Outputs = m, outputsOf(s.live)
+	if !isInstaller(s.manifest) { // its outputs stand for it, and outlast it
+		s.reply.UID = s.live.Text("metadata", "uid")
+	}
+	if s.live.Terminating() {
+		s.reply.Readiness = new(sdk.Pending(health.Deleting(s.live)))
+	}
+	if owner := otherOwner(s.live, s.Options); owner != "" {
+		message := fmt.Sprintf("%s belongs to the bundle %q", s.at, owner)
+		if s.planning() {
+			message += "; to hand it over, remove its annotation " + ownerStamp
+		}
+		s.reply.Refusals = append(s.reply.Refusals, sdk.Refusal{Ground: "foreign", Message: message})
+	}
+}
+
+func (s *survey) note(text string) {
+	s.reply.Note = strings.TrimPrefix(s.reply.Note+"; "+text, "; ")
+}

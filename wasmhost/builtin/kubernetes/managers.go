@@ -1,0 +1,137 @@
+package main
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/fieldset"
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
+)
+
+const (
+	manager     = "belay"
+	lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+)
+
+func isBelay(m fieldset.Manager) bool { return m.Name == manager && m.Operation == "Apply" }
+
+// isOther leaves out those who write only the status, which belay never sets.
+func isOther(m fieldset.Manager) bool { return !isBelay(m) && m.Subresource != "status" }
+
+func isKubectlApply(m fieldset.Manager) bool {
+	return m.Subresource == "" && slices.Contains([]string{"kubectl", "kubectl-client-side-apply", "kubectl-last-applied"}, m.Name)
+}
+
+// isPerson tells a change made by hand, which belay repairs, from the claim of a
+// program that would only change the field back.
+func isPerson(m fieldset.Manager) bool {
+	return m.Operation == "Update" && (strings.HasPrefix(m.Name, "kubectl") || m.Name == "before-first-apply")
+}
+
+// fieldsOf returns the part of a live object that is belay's business: what the
+// manifest sets, what belay has set before, and what it would inherit from kubectl.
+func fieldsOf(live, manifest object.Object) object.Object {
+	layout := fieldset.Layout(live)
+	set := fieldset.SetBy(manifest, layout).Union(fieldset.Owned(fieldset.Of(live), isBelay)).Union(inheritance(live))
+	return unstamped(set.Within(layout).Project(live, manifest), manifest, stampsOn(live))
+}
+
+// inheritance returns the fields that `kubectl apply` set on an object that no bundle
+// owns yet. Client-side kubectl is also the manager of every default that the server
+// filled in, so its annotation says which fields were really its own.
+func inheritance(live object.Object) fieldset.Set {
+	if live.Annotation(ownerStamp) != "" {
+		return nil
+	}
+	managers := fieldset.Of(live)
+	applied := fieldset.Owned(managers, func(m fieldset.Manager) bool { return isKubectlApply(m) && m.Operation == "Apply" })
+	last, err := object.Decode([]byte(live.Annotation(lastApplied)))
+	if err != nil {
+		return applied
+	}
+	written := fieldset.SetBy(manifestOf(last), fieldset.Layout(live))
+	return applied.Union(fieldset.Owned(managers, isKubectlApply).Intersect(written))
+}
+
+// inherit makes belay the manager of kubectl's fields, so that the next apply removes
+// those that the bundle doesn't set, and kubectl's annotation with them.
+func (c *client) inherit(live object.Object) error {
+	managers := fieldset.Of(live)
+	if live.Annotation(ownerStamp) != "" || !slices.ContainsFunc(managers, isKubectlApply) {
+		return nil
+	}
+	fields := inheritance(live).Union(fieldset.Owned(managers, isBelay))
+	if live.Annotation(lastApplied) != "" {
+		annotation := object.Object{}
+		annotation.Set("", "metadata", "annotations", lastApplied)
+		fields = fields.Union(fieldset.SetBy(annotation, nil))
+	}
+	managers = slices.DeleteFunc(managers, func(m fieldset.Manager) bool { return isBelay(m) || isKubectlApply(m) })
+	heir := fieldset.Manager{Name: manager, Operation: "Apply", APIVersion: live.Text("apiVersion"), Fields: fields}
+	_, err := c.setManagers(live, append(managers, heir))
+	return err
+}
+
+// giveBack returns fields to their earlier managers, but for those that a third has taken since.
+func (c *client) giveBack(live object.Object, earlier []fieldset.Manager) (object.Object, error) {
+	now := fieldset.Of(live)
+	var taken fieldset.Set
+	for _, m := range now {
+		if isOther(m) {
+			taken = taken.Union(m.Fields.Minus(fieldset.Owned(earlier, m.Is)))
+		}
+	}
+	managers := slices.DeleteFunc(slices.Clone(now), isBelay)
+	for _, m := range earlier {
+		m.Fields = m.Fields.Minus(taken)
+		if i := slices.IndexFunc(managers, m.Is); i >= 0 {
+			managers[i].Fields = managers[i].Fields.Union(m.Fields)
+		} else {
+			managers = append(managers, m)
+		}
+	}
+	differs := func(m fieldset.Manager) bool { return !reflect.DeepEqual(fieldset.Owned(now, m.Is), m.Fields) }
+	if len(managers) == len(now) && !slices.ContainsFunc(managers, differs) {
+		return live, nil
+	}
+	return c.setManagers(live, managers)
+}
+
+// setManagers fails with 409 if the object has changed since it was read.
+func (c *client) setManagers(live object.Object, managers []fieldset.Manager) (object.Object, error) {
+	entries := fieldset.Entries(managers)
+	if entries == nil {
+		entries = []any{map[string]any{}} // an empty list would change nothing
+	}
+	patch := object.Object{}
+	patch.Set(entries, "metadata", "managedFields")
+	patch.Set(live.Get("metadata", "resourceVersion"), "metadata", "resourceVersion")
+	response, err := c.send(write("patch", live.Ref(), patch))
+	return response.Object, err
+}
+
+// A conflict is what a forced apply takes from another manager.
+type conflict struct {
+	fieldset.Manager
+	taken fieldset.Set
+}
+
+// conflicts compares the managers before and after a forced dry run.
+func conflicts(live, result object.Object) (all []conflict) {
+	after := fieldset.Of(result)
+	ours := fieldset.Owned(after, isBelay)
+	for _, m := range fieldset.Of(live) {
+		if !isOther(m) {
+			continue
+		}
+		taken := m.Fields.Minus(fieldset.Owned(after, m.Is))
+		if m.APIVersion == result.Text("apiVersion") { // another version's paths can't be compared
+			taken = taken.Intersect(ours)
+		}
+		if len(taken) > 0 {
+			all = append(all, conflict{m, taken})
+		}
+	}
+	return all
+}

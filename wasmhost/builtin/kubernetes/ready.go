@@ -1,0 +1,102 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/health"
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+// podsToRead bounds the search for the pod that holds a workload up.
+const podsToRead = 100
+
+func readyAll(h *sdk.Host, requests []*request) ([]sdk.Readiness, error) {
+	c, refs := connect(h), make([]object.Ref, len(requests))
+	for i, r := range requests {
+		refs[i] = refOf(r)
+	}
+	answers := make([]sdk.Readiness, len(requests))
+	for i, found := range c.getAll(refs) {
+		r, err := requests[i], found.err
+		var verdict health.Verdict
+		if rules := (health.Rules{AllowScaleToZero: r.Options.AllowScaleToZero}); err == nil && isInstaller(r.Spec) {
+			verdict, err = c.judgeInstaller(rules, outputsOfInstaller(r.Spec, refs[i].Namespace), found.live)
+		} else if err == nil {
+			verdict = c.judge(rules, found.live)
+		}
+		if err != nil {
+			return nil, err
+		}
+		answers[i] = readiness(verdict)
+	}
+	return answers, nil
+}
+
+// evaluate judges the object that with names, or else the subject as it is given.
+func evaluate(h *sdk.Host, q *sdk.Query[object.Ref]) (sdk.Readiness, error) {
+	rules := health.Rules{AllowScaleToZero: q.Options.AllowScaleToZero}
+	if q.With.Name != "" {
+		c := connect(h)
+		live, err := c.get(q.With)
+		return readiness(c.judge(rules, live)), err
+	}
+	subject, _ := object.Decode(q.Subject) // no subject is no object
+	if subject.Text("kind") == "" {
+		return sdk.Readiness{}, errors.New("there is no object to judge; name one with apiVersion, kind and name")
+	}
+	return readiness(rules.Judge(subject)), nil
+}
+
+func readiness(v health.Verdict) sdk.Readiness {
+	return sdk.Readiness{State: string(v.State), Reason: v.Reason}
+}
+
+// judge adds the pod that is stuck to a verdict. That is only an explanation, so it
+// does no harm if pods can't be read.
+func (c *client) judge(rules health.Rules, live object.Object) health.Verdict {
+	if live == nil {
+		return health.Verdict{State: health.Pending, Reason: "it doesn't exist"}
+	}
+	verdict := rules.Judge(live)
+	list := ask("list", object.Ref{APIVersion: "v1", Kind: "Pod", Namespace: live.Ref().Namespace})
+	if list.Selector, list.Limit = health.PodSelector(live), podsToRead; verdict.State == health.Ready || list.Selector == "" {
+		return verdict
+	}
+	response, _ := c.send(list)
+	pods := make([]object.Object, len(response.Items))
+	for i, item := range response.Items {
+		pods[i] = item
+	}
+	if stuck := health.StuckPod(pods); stuck != "" {
+		verdict.Reason += "; " + stuck
+	}
+	return verdict
+}
+
+// judgeInstaller goes by the outputs. The installer itself counts only in that its
+// failure ends the wait for them.
+func (c *client) judgeInstaller(rules health.Rules, outputs []object.Ref, installer object.Object) (health.Verdict, error) {
+	overall, lines := health.Ready, make([]string, len(outputs))
+	for i, found := range c.getAll(outputs) {
+		if found.err != nil {
+			return health.Verdict{}, found.err
+		}
+		if found.live != nil {
+			outputs[i] = found.live.Ref()
+		}
+		v := c.judge(rules, found.live)
+		if v.State != health.Ready && overall != health.Failed {
+			overall = v.State
+		}
+		lines[i] = fmt.Sprintf("installer output %s is %s (%s)", outputs[i], v.State, v.Reason)
+	}
+	if overall == health.Pending && installer != nil {
+		if v := c.judge(rules, installer); v.State == health.Failed {
+			overall, lines = health.Failed, append([]string{v.Reason}, lines...)
+		}
+	}
+	return health.Verdict{State: overall, Reason: strings.Join(lines, "; ")}, nil
+}

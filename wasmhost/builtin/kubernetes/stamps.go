@@ -1,0 +1,108 @@
+package main
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/fieldset"
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+// The annotations that belay adds. They are no part of an object's fields, so a new
+// version alone changes nothing.
+const (
+	ownerStamp   = "belay/bundle"
+	versionStamp = "belay/version"
+	initialStamp = "belay/initial" // lists what was set on create only, as labels.team,annotations.note
+)
+
+// stamps are labels and annotations, in the shape of metadata.
+type stamps = object.Object
+
+// stampsOn returns belay's stamps on a live object. What was set on create only is
+// among them until a person edits it, which makes the field theirs.
+func stampsOn(live object.Object) stamps {
+	found := stamps{}
+	for _, name := range []string{ownerStamp, versionStamp, initialStamp} {
+		if value := live.Annotation(name); value != "" {
+			found.Set(value, "annotations", name)
+		}
+	}
+	if initial := live.Annotation(initialStamp); initial != "" {
+		ours := object.Object(fieldset.Owned(fieldset.Of(live), isBelay))
+		for entry := range strings.SplitSeq(initial, ",") {
+			if section, key, _ := strings.Cut(entry, "."); ours.Get("f:metadata", "f:"+section, "f:"+key) != nil {
+				found.Set(live.Get("metadata", section, key), section, key)
+			}
+		}
+	}
+	return found
+}
+
+// stampsFor returns the stamps that this run puts on an object, which is nil if it is new.
+func stampsFor(live, manifest object.Object, o *sdk.Options) stamps {
+	next := stampsOn(live)
+	next.Remove("annotations", ownerStamp)
+	next.Remove("annotations", versionStamp)
+	next.Remove("annotations", initialStamp)
+	var initial []string
+	for section, given := range map[string]map[string]string{"labels": o.Labels, "annotations": o.Annotations} {
+		for key, value := range given {
+			if live == nil {
+				next.Set(value, section, key)
+			}
+		}
+		for key := range next.Map(section) {
+			if manifest.Get("metadata", section, key) != nil {
+				next.Remove(section, key)
+			} else {
+				initial = append(initial, section+"."+key)
+			}
+		}
+	}
+	slices.Sort(initial)
+	for name, value := range map[string]string{ownerStamp: o.Bundle, versionStamp: o.Version, initialStamp: strings.Join(initial, ",")} {
+		if value != "" {
+			next.Set(value, "annotations", name)
+		}
+	}
+	return next
+}
+
+// stamped returns a copy of fields with the stamps on it.
+func stamped(fields object.Object, s stamps) object.Object {
+	body := maps.Clone(fields)
+	body["metadata"] = map[string]any(fields.Map("metadata").Clone())
+	for section := range s {
+		for key, value := range s.Map(section) {
+			if body.Get("metadata", section, key) == nil {
+				body.Set(value, "metadata", section, key)
+			}
+		}
+	}
+	return body
+}
+
+// unstamped returns fields without the stamps, but for those that the manifest sets itself.
+func unstamped(fields, manifest object.Object, s stamps) object.Object {
+	fields["metadata"] = map[string]any(fields.Map("metadata").Clone())
+	fields.Remove("metadata", "annotations", lastApplied)
+	for section := range s {
+		for key := range s.Map(section) {
+			if manifest.Get("metadata", section, key) == nil {
+				fields.Remove("metadata", section, key)
+			}
+		}
+	}
+	return fields
+}
+
+// otherOwner returns the bundle that owns a live object, unless that is this one.
+func otherOwner(live object.Object, o *sdk.Options) string {
+	if owner := live.Annotation(ownerStamp); owner != o.Bundle {
+		return owner
+	}
+	return ""
+}
