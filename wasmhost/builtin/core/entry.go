@@ -99,7 +99,7 @@ type (
 	diskState   = sdk.State[entry]
 )
 
-func onDisk(kind sdk.Kind) sdk.Handler {
+func onDisk(kind sdk.Kind) sdk.Resource[diskSpec, entry] {
 	return sdk.Resource[diskSpec, entry]{
 		InspectAll: func(h *sdk.Host, requests []*diskRequest) ([]diskState, error) {
 			return inspectAll(h, kind, requests)

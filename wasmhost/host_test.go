@@ -1,0 +1,184 @@
+package wasmhost
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// try runs one operation of a guest on a host of its own.
+func try(t *testing.T, config Config, g guest, calls int, ownTime time.Duration) []schema.Reply {
+	t.Helper()
+	config.Contents = new(schema.Contents)
+	h := New(config)
+	h.ownTime = ownTime
+	defer func() {
+		if err := h.Close(t.Context()); err != nil {
+			t.Error(err)
+		}
+	}()
+	batch := make([]schema.Call, calls)
+	for i := range batch {
+		batch[i] = schema.Call{Module: schema.Module{Name: "m", Content: config.Contents.AddBytes(g.assemble())}, Name: "t"}
+	}
+	return h.Do(t.Context(), schema.OpInspect, batch)
+}
+
+func TestAGuestsFaultIsNamed(t *testing.T) {
+	newer := replying("{}", 1)
+	newer.export = "belay_v2"
+	for want, g := range map[string]guest{
+		"module m returned without a reply":                 {},
+		"module m gave more replies than there were calls":  replying("{}", 2),
+		"module m passed a pointer outside its memory":      {entry: []byte{0x41, 0x7f, 0x41, 9, 0x10, 0}},
+		"module m crashed: wasm error: unreachable":         {entry: []byte{0x00}},
+		"stack overflow":                                    bottomless,
+		"it is not a JSON object":                           replying("null", 1),
+		"can't be a JSON number":                            replying(`{"makes":3}`, 1),
+		"module m failed, and gave no reason":               replying(`{"error":{}}`, 1),
+		"content that the module was not given":             replying(`{"current":{"a":{"$belay":"content","digest":"0"}}}`, 1),
+		"ground must be conflict or foreign":                replying(`{"refusals":[{"ground":"policy"}]}`, 1),
+		"it speaks ABI 2, and this belay speaks 1":          newer,
+		"doesn't export its memory and the function belay_": {export: "main"},
+		"over limit of 4096 pages":                          {pages: 4097},
+		"its tables pass the limit":                         {table: []byte{1, 0x70, 0, 0x80, 0x80, 0x80, 0x20}},
+	} {
+		if err := try(t, Config{}, g, 1, maxOwnTime)[0].Err; err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAGuestsOwnTimeIsBounded(t *testing.T) {
+	for name, g := range map[string]guest{"a loop": spinning, "recursion": branching} {
+		err := try(t, Config{}, g, 1, 50*time.Millisecond)[0].Err
+		if want := "module m ran past its limit of 50ms for one call"; err == nil || err.Error() != want {
+			t.Errorf("%s: got %v, want %q", name, err, want)
+		}
+	}
+}
+
+func TestAGuestMayAnswerPartOfABatch(t *testing.T) {
+	for i, reply := range try(t, Config{}, replying(`{"note":"hi"}`, 1), 20, maxOwnTime) {
+		if reply.Err != nil || reply.Note != "hi" {
+			t.Errorf("call %d got %+v", i, reply)
+		}
+	}
+}
+
+func TestAGuestCannotClaimTheCeiling(t *testing.T) {
+	err := try(t, Config{}, replying(`{"error":{"code":"ceiling","message":"x"}}`, 1), 1, maxOwnTime)[0].Err
+	if _, refused := errors.AsType[schema.Refusal](err); err == nil || refused {
+		t.Errorf("got %#v, want a plain error", err)
+	}
+}
+
+func TestABadCacheCostsOnlyTime(t *testing.T) {
+	works := func(t *testing.T, dir string) {
+		if reply := try(t, Config{CacheDir: dir}, replying(`{"note":"hi"}`, 1), 1, maxOwnTime)[0]; reply.Note != "hi" {
+			t.Fatalf("got %+v", reply)
+		}
+	}
+	for name, damage := range map[string]func(entry string) error{
+		"truncated": func(entry string) error { return os.Truncate(entry, 40) },
+		"empty":     func(entry string) error { return os.Truncate(entry, 0) },
+		"a folder":  func(entry string) error { return errors.Join(os.Remove(entry), os.Mkdir(entry, 0o700)) },
+		"read-only": func(entry string) error { return errors.Join(os.Remove(entry), os.Chmod(filepath.Dir(entry), 0o500)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			works(t, dir)
+			entries, _ := filepath.Glob(filepath.Join(dir, "compiled", "*", "*", "*"))
+			if len(entries) != 1 {
+				t.Fatalf("the cache holds %v", entries)
+			}
+			if err := damage(entries[0]); err != nil {
+				t.Fatal(err)
+			}
+			works(t, dir)
+		})
+	}
+	works(t, filepath.Join(os.DevNull, "cache"))
+}
+
+func TestOldCacheEntriesArePruned(t *testing.T) {
+	dir := t.TempDir()
+	old, long := filepath.Join(dir, "compiled", "old"), time.Now().Add(-2*cacheLife)
+	if err := errors.Join(os.MkdirAll(old, 0o700), os.Chtimes(old, long, long)); err != nil {
+		t.Fatal(err)
+	}
+	try(t, Config{CacheDir: dir}, replying("{}", 1), 1, maxOwnTime)
+	if _, err := os.Stat(old); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("the old entry is still there: %v", err)
+	}
+}
+
+func TestPackReplacesTheManifest(t *testing.T) {
+	module := guest{}.assemble()
+	if _, err := ReadManifest(module); err == nil {
+		t.Error("a bare module has a manifest")
+	}
+	for _, manifest := range []string{"abi: 1", `name: "second"`} {
+		var err error
+		if module, err = Pack(module, manifest); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := ReadManifest(module); got != manifest {
+			t.Errorf("got %q, %v; want %q", got, err, manifest)
+		}
+	}
+}
+
+func TestOutputIsCapped(t *testing.T) {
+	var log strings.Builder
+	if _, err := io.WriteString(&capped{to: &log, notice: true}, strings.Repeat("x", maxOutput+1)); err != nil {
+		t.Fatal(err)
+	}
+	if got := log.String()[maxOutput-1:]; got != "x\n(output beyond the limit of 10 MiB is dropped)\n" {
+		t.Errorf("the log ends in %q", got)
+	}
+}
+
+func TestATailHasWholeLinesOnly(t *testing.T) {
+	var end tail
+	_, _ = io.WriteString(&end, strings.Repeat("secret", tailBytes)+"\nlast\n")
+	if got := end.String(); got != "last" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestEmbeddedModulesMatchTheirSource(t *testing.T) {
+	if out, err := exec.Command("sh", "builtin/build.sh", "check").CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func FuzzReply(f *testing.F) {
+	for _, seed := range []string{
+		`{"current":{"a":[1,2.5,9007199254740993]},"desired":{},"parts":{"p":{"type":"t"}}}`,
+		`{"value":{"$belay":"secret","value":{"$belay":"sealed","data":""}}}`,
+		`{"outputs":{"c":{"$belay":"content","digest":"a","size":1,"secret":true}}}`,
+		`{"state":"ready"}`, `{"error":{"code":"ceiling"}}`, `[`,
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		s := session{op: schema.OpInspect, calls: []*schema.Call{{}}}
+		r := s.decodeReply(data)
+		values := []any{r.Current, r.Desired, r.Outputs, r.Planned, r.Memory, r.Value}
+		for _, part := range r.Parts {
+			values = append(values, part.Spec, part.Outputs)
+		}
+		if schema.Holds[schema.Sealed](values) || schema.Holds[schema.Content](values) {
+			t.Errorf("the guest forged a value: %#v", values)
+		}
+	})
+}

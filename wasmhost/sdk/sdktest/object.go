@@ -1,0 +1,131 @@
+package sdktest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+// An Object drives one resource as belay would, and keeps its record between calls.
+type Object[S, F any] struct {
+	World   *World
+	Type    sdk.Resource[S, F]
+	Options sdk.Options
+	Record  *sdk.Record[F] // nil until the first Apply
+
+	spec S
+	made []string
+}
+
+// Inspect reports the object, on a host that refuses to write.
+func (o *Object[S, F]) Inspect(spec S) (sdk.State[F], error) {
+	r := o.request(spec)
+	r.Purpose = sdk.ToPlan
+	if o.Type.InspectAll == nil {
+		return o.Type.Inspect(o.World.ReadOnlyHost(), r)
+	}
+	states, err := o.Type.InspectAll(o.World.ReadOnlyHost(), []*sdk.Request[S, F]{r})
+	if err != nil {
+		return sdk.State[F]{}, err
+	}
+	return states[0], states[0].Err
+}
+
+// Apply inspects the object, applies the spec if anything differs, and fails unless
+// a second inspection finds no difference.
+func (o *Object[S, F]) Apply(spec S) (changed bool, err error) {
+	before, err := o.Inspect(spec)
+	if err != nil {
+		return false, err
+	}
+	changed, applied := !bytes.Equal(plain(before.Current), plain(before.Desired)), before
+	if changed {
+		r := o.request(spec)
+		r.Current, r.Desired, r.Memory = before.Current, before.Desired, plain(before.Memory)
+		if applied, err = o.Type.Apply(o.World.Host(), r); err != nil {
+			return true, err
+		}
+	}
+	o.spec, o.made = spec, append(o.made, before.Makes...)
+	o.remember(before.Desired, applied)
+	after, err := o.Inspect(spec)
+	if err == nil && !bytes.Equal(plain(after.Current), plain(after.Desired)) {
+		err = fmt.Errorf("apply succeeded, but the object is %s and not %s", plain(after.Current), plain(after.Desired))
+	}
+	o.remember(before.Desired, after)
+	return changed, err
+}
+
+// Delete removes the object that Apply made.
+func (o *Object[S, F]) Delete() error {
+	if o.Record == nil {
+		return errors.New("nothing has been applied")
+	}
+	before, err := o.Inspect(o.spec)
+	if err != nil {
+		return err
+	}
+	r := o.request(o.spec)
+	r.Current, r.Memory, r.Made = before.Current, plain(before.Memory), o.made
+	if err := o.Type.Delete(o.World.Host(), r); err != nil {
+		return err
+	}
+	o.Record, o.made = nil, nil
+	return nil
+}
+
+func (o *Object[S, F]) request(spec S) *sdk.Request[S, F] {
+	return &sdk.Request[S, F]{Address: "test", Token: "test", Spec: spec, Record: o.Record, Options: &o.Options}
+}
+
+func (o *Object[S, F]) remember(fields *F, s sdk.State[F]) {
+	if o.Record == nil {
+		o.Record = &sdk.Record[F]{}
+	}
+	o.Record.Fields, o.Record.UID = fields, s.UID
+	if s.Outputs != nil {
+		o.Record.Outputs = plain(s.Outputs)
+	}
+	if s.Memory != nil {
+		o.Record.Memory = plain(s.Memory)
+	}
+}
+
+// plain returns a value as a module gets it back: in JSON, without its secret marks.
+func plain(v any) json.RawMessage {
+	var tree any
+	data, err := json.Marshal(v)
+	if err == nil {
+		d := json.NewDecoder(bytes.NewReader(data))
+		d.UseNumber()
+		err = d.Decode(&tree)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("sdktest: a %T can't cross the ABI: %v", v, err))
+	}
+	if tree == nil {
+		return nil
+	}
+	data, _ = json.Marshal(unmark(tree)) // it came from JSON
+	return data
+}
+
+func unmark(v any) any {
+	switch v := v.(type) {
+	case map[string]any:
+		if v["$belay"] == "secret" {
+			return unmark(v["value"])
+		}
+		for name := range v {
+			v[name] = unmark(v[name])
+		}
+	case []any:
+		for i := range v {
+			v[i] = unmark(v[i])
+		}
+	}
+	return v
+}
