@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/belay-run/belay/schema"
 	"github.com/belay-run/belay/wasmhost/sdk"
@@ -34,33 +35,26 @@ type wireReply struct {
 }
 
 // decodeReply reads the guest's reply to the current call, and trusts none of it.
-func (s *session) decodeReply(data []byte) schema.Reply {
-	var wire wireReply
+func (s *session) decodeReply(data []byte) (schema.Reply, error) {
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		return s.junk(errors.New("it is not a JSON object"))
+		return schema.Reply{}, errors.New("it is not a JSON object")
 	}
-	if err := json.Unmarshal(data, &wire); err != nil {
-		return s.junk(err)
-	}
-	if e := wire.Error; e != nil {
-		message := cmp.Or(e.Message, "module "+s.module.Name+" failed, and gave no reason")
-		if e.Code == sdk.Ceiling && s.metCeiling {
-			return schema.Reply{Err: schema.Refusal{Ground: schema.NoGrant, Message: message}}
-		}
-		return schema.Reply{Err: errors.New(message)}
-	}
-	reply, err := s.convert(&wire)
-	if err != nil {
-		return s.junk(err)
-	}
-	return reply
-}
-
-func (s *session) junk(err error) schema.Reply {
+	var wire wireReply
+	err := json.Unmarshal(data, &wire)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		err = fmt.Errorf("%s can't be a JSON %s", wrong.Field, wrong.Value)
+		err = fmt.Errorf("%s can't be a JSON %s", strings.ToLower(wrong.Field), wrong.Value)
 	}
-	return schema.Reply{Err: fmt.Errorf("module %s gave a reply to %s that belay can't use: %w", s.module.Name, s.op, err)}
+	if err != nil {
+		return schema.Reply{}, err
+	}
+	if wire.Error == nil {
+		return s.convert(&wire)
+	}
+	message := cmp.Or(wire.Error.Message, "module "+s.module.Name+" failed, and gave no reason")
+	if wire.Error.Code == sdk.Ceiling && s.metCeiling {
+		return schema.Reply{Err: schema.Refusal{Ground: schema.NoGrant, Message: message}}, nil
+	}
+	return schema.Reply{Err: errors.New(message)}, nil
 }
 
 func (s *session) convert(w *wireReply) (schema.Reply, error) {

@@ -172,7 +172,10 @@ func FuzzReply(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		s := session{op: schema.OpInspect, calls: []*schema.Call{{}}}
-		r := s.decodeReply(data)
+		r, err := s.decodeReply(data)
+		if err != nil {
+			return
+		}
 		values := []any{r.Current, r.Desired, r.Outputs, r.Planned, r.Memory, r.Value}
 		for _, part := range r.Parts {
 			values = append(values, part.Spec, part.Outputs)

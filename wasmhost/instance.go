@@ -171,7 +171,11 @@ func (in *instance) reply(memory api.Memory, stack []uint64) {
 	if len(s.replies) == len(s.calls) {
 		in.stop(errors.New("gave more replies than there were calls"))
 	}
-	s.replies = append(s.replies, s.decodeReply(in.view(memory, stack)))
+	reply, err := s.decodeReply(in.view(memory, stack))
+	if err != nil {
+		in.stop(fmt.Errorf("gave a reply to %s that belay can't use: %w", s.op, err))
+	}
+	s.replies = append(s.replies, reply)
 }
 
 // view returns the guest's bytes at a pointer and a size, without copying them.
