@@ -24,6 +24,8 @@ type Input struct {
 	Target   schema.Target                     // the reader is called for each of an include's targets
 	Source   schema.Source                     // for Cluster, Region and Account
 	ReadFile func(path string) ([]byte, error) // from the documents' folder, and never outside the root
+	Handles  func(typeName string) bool        // reports whether some module declares a resource type
+	Looked   schema.Fields                     // the values of [Bundle.Lookups] by name, as far as they are known
 	OnSecret func(any)                         // to be told of each secret that the reader finds or computes
 }
 
@@ -31,9 +33,9 @@ type Input struct {
 type Bundle struct {
 	Resources []*Resource
 	// Whole, if set, writes all of Resources in one operation, so they need no handlers.
-	// No edges are added between it and them. With no Name it takes the include's own
-	// address, and [Values] knows it as "".
+	// Each of them gets an edge to it.
 	Whole       *Resource
+	Lookups     []Lookup
 	LeftOut     []string // names whose condition is false
 	ExportNames []string
 	Exports     func(Values) (schema.Fields, error) // may be nil
@@ -51,10 +53,17 @@ type Resource struct {
 	Edges      []Edge
 	Tags       []string
 	Retain     bool
-	Lookup     bool // Type names a lookup and Spec is its with; the address is data.Name, and it is no part of Whole
 	Undecided  bool // its condition reads an unknown param
 	// Spec may be called concurrently, and only once if no edge reads. It fails with [schema.Diagnostics].
 	Spec func(Values) (schema.Fields, error)
+}
+
+// A Lookup becomes the node data.NAME, which all the resources and exports read.
+type Lookup struct {
+	Name, Use string
+	With      schema.Fields // doesn't depend on [Input.Looked]
+	At        *tree.Node
+	Late      bool // it waits for the include's needs
 }
 
 // An Edge leads to another resource of the same bundle, which has no Key.

@@ -1,0 +1,207 @@
+package parse
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/spf13/afero"
+
+	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/policies"
+	"github.com/belay-run/belay/schema"
+)
+
+// Files is the one way to the files of a bundle and its children. Its names are
+// slash-separated and start at the root. It is safe for concurrent use.
+type Files struct {
+	fs       afero.Fs
+	root     string // absolute
+	shown    string // the root as the user typed it
+	contents *schema.Contents
+	size     atomic.Int64 // of the text read so far
+	texts    sync.Map     // name → func() ([]byte, error)
+	digests  sync.Map     // name → func() (schema.Content, error)
+}
+
+// A FileError is a file that can't be used, with what to do about it.
+type FileError struct{ Message, Suggestion string }
+
+func (e *FileError) Error() string { return e.Message }
+
+// Report adds an error of [Files] as a problem of the field that names the file.
+func Report(problems *tree.Problems, at *tree.Node, err error) {
+	d := problems.Errorf(at, "%v", err)
+	if e, ok := errors.AsType[*FileError](err); ok {
+		d.Suggestion = e.Suggestion
+	}
+}
+
+var errTooLarge = errors.New("the bundle's text is larger than the limit of 64 MiB")
+
+// Find returns the name of the file that a bundle in folder calls typed.
+func (f *Files) Find(folder, typed string) (string, error) {
+	name := path.Join(folder, typed)
+	if filepath.IsAbs(typed) {
+		name, _ = filepath.Rel(f.root, typed)
+	}
+	switch {
+	case typed == "":
+		return "", errors.New("the path is empty")
+	case !filepath.IsLocal(name):
+		return "", outside(typed)
+	}
+	return name, nil
+}
+
+func outside(name string) error {
+	return &FileError{name + " leads outside the bundle's folder", "move it inside, or name a wider folder with --root"}
+}
+
+// Show returns a name as messages give it.
+func (f *Files) Show(name string) string { return filepath.Join(f.shown, name) }
+
+// explain words an error of the file system for the bundle's author.
+func (f *Files) explain(name string, err error) error {
+	cause, ok := errors.AsType[*fs.PathError](err)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		var siblings []string
+		entries, _ := afero.ReadDir(f.fs, path.Dir(name))
+		for _, entry := range entries {
+			siblings = append(siblings, entry.Name())
+		}
+		return &FileError{f.Show(name) + " does not exist", policies.Suggest(path.Base(name), siblings)}
+	case !ok:
+		return err
+	case strings.Contains(cause.Err.Error(), "escapes"): // os.Root has no error value for this
+		return &FileError{f.Show(name) + " is behind a symlink that is absolute or leads outside the bundle's folder",
+			"copy it inside, or use a relative link and name a wider folder with --root"}
+	}
+	return fmt.Errorf("%s can't be read: %w", f.Show(name), cause.Err)
+}
+
+func (f *Files) stat(name string) (fs.FileInfo, error) {
+	info, err := f.fs.Stat(name)
+	if err != nil {
+		return nil, f.explain(name, err)
+	}
+	return info, nil
+}
+
+// copy writes a file's bytes to w, unless there are more than limit.
+func (f *Files) copy(w io.Writer, name string, limit int64) (int64, error) {
+	info, err := f.stat(name)
+	switch {
+	case err != nil:
+		return 0, err
+	case info.IsDir():
+		return 0, fmt.Errorf("%s is a folder, not a file", f.Show(name))
+	case !info.Mode().IsRegular(): // opening a pipe would wait for ever
+		return 0, fmt.Errorf("%s is not a regular file", f.Show(name))
+	case info.Size() > limit:
+		return 0, errTooLarge
+	}
+	file, err := f.fs.Open(name)
+	if err != nil {
+		return 0, f.explain(name, err)
+	}
+	size, err := io.Copy(w, io.LimitReader(file, info.Size()))
+	return size, f.explain(name, errors.Join(err, file.Close()))
+}
+
+// Text returns a file's bytes, which count towards the limit on a bundle's text.
+func (f *Files) Text(name string) ([]byte, error) {
+	return once(&f.texts, name, func() ([]byte, error) {
+		var text strings.Builder
+		size, err := f.copy(&text, name, tree.MaxSize-f.size.Load())
+		f.size.Add(size)
+		return []byte(text.String()), err
+	})
+}
+
+// Content hashes a file of any size, and tells the run where its bytes are.
+func (f *Files) Content(name string) (schema.Content, error) {
+	return once(&f.digests, name, func() (schema.Content, error) {
+		hash := sha256.New()
+		size, err := f.copy(hash, name, 1<<62)
+		if err != nil {
+			return schema.Content{}, err
+		}
+		content := schema.Content{Digest: hex.EncodeToString(hash.Sum(nil)), Size: size}
+		f.contents.Add(content, func(context.Context) (io.ReadCloser, error) { return f.fs.Open(name) })
+		return content, nil
+	})
+}
+
+func once[T any](cache *sync.Map, name string, compute func() (T, error)) (T, error) {
+	result, _ := cache.LoadOrStore(name, sync.OnceValues(compute))
+	return result.(func() (T, error))()
+}
+
+// Tree describes everything below a folder, by its path from there: a file as content
+// and mode, a folder as mode, and a symlink as to.
+func (f *Files) Tree(folder string) (map[string]any, error) {
+	if info, err := f.stat(folder); err != nil {
+		return nil, err
+	} else if !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file, not a folder", f.Show(folder))
+	}
+	entries := map[string]any{}
+	return entries, f.walk(folder, ".", entries)
+}
+
+func (f *Files) walk(top, below string, entries map[string]any) error {
+	infos, err := afero.ReadDir(f.fs, path.Join(top, below))
+	if err != nil {
+		return f.explain(path.Join(top, below), err)
+	}
+	for _, info := range infos {
+		inner := path.Join(below, info.Name())
+		switch {
+		case info.Name() == ".belay": // state, which changes with every run
+		case info.IsDir():
+			entries[inner], err = map[string]any{"mode": "0755"}, f.walk(top, inner, entries)
+		case info.Mode()&fs.ModeSymlink != 0:
+			entries[inner], err = f.link(top, inner)
+		default:
+			entries[inner], err = f.file(path.Join(top, inner), info)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Files) file(name string, info fs.FileInfo) (any, error) {
+	// Only the owner's x counts, so that the umask of a checkout makes no change.
+	mode := "0644"
+	if info.Mode()&0o100 != 0 {
+		mode = "0755"
+	}
+	content, err := f.Content(name)
+	return map[string]any{"content": content, "mode": mode}, err
+}
+
+func (f *Files) link(top, inner string) (any, error) {
+	name := path.Join(top, inner)
+	links, ok := f.fs.(afero.LinkReader)
+	if !ok {
+		return nil, fmt.Errorf("the symlink %s can't be read", f.Show(name))
+	}
+	to, err := links.ReadlinkIfPossible(name)
+	if err == nil && (path.IsAbs(to) || !filepath.IsLocal(path.Join(path.Dir(inner), to))) {
+		return nil, fmt.Errorf("the symlink %s leads outside the folder that is copied", f.Show(name))
+	}
+	return map[string]any{"to": to}, f.explain(name, err)
+}

@@ -1,0 +1,174 @@
+// Package parse is the first stage: it reads a bundle, its children, its modules and
+// the params files, and keeps the position of everything.
+package parse
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/afero"
+
+	"github.com/belay-run/belay/pipeline/internal/port"
+	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/schema"
+)
+
+// maxIncludeDepth is how deep includes may nest.
+const maxIncludeDepth = 16
+
+// Config says what to read, and through what.
+type Config struct {
+	schema.Source
+	FS        afero.Fs // starts at [Root]; default [Disk]
+	Contents  *schema.Contents
+	Modules   port.Modules
+	OnSecret  func(any)               // hears of each secret that the first three stages meet
+	PermitEnv func(name string) error // is asked before a param is read from the environment
+}
+
+// A Bundle is all that was read.
+type Bundle struct {
+	Config
+	Dir    string // the root bundle's folder, absolute
+	Files  *Files
+	Main   *Unit
+	Values []*tree.Node // a map from each params file, in order
+}
+
+// Format is the language of a [Unit]. The words are the keys of an include.
+type Format string
+
+// The formats.
+const (
+	Native         Format = "bundle"
+	Manifests      Format = "manifests"
+	CloudFormation Format = "cloudformation"
+)
+
+// Formats lists them all.
+var Formats = []Format{Native, Manifests, CloudFormation}
+
+// A Unit is one bundle, template or set of manifests, however often it is included.
+type Unit struct {
+	Format    Format
+	Folder    string       // a name in [Files]
+	Stem      string       // of its file or folder; empty for standard input
+	Documents []*tree.Node // for Native just one, unified from all its files
+	Children  map[string]*Unit
+	Modules   map[string]schema.Content // by their names in handlers
+
+	height int // of the includes below it
+}
+
+type loader struct {
+	*Bundle
+	problems tree.Problems
+	units    map[string]*Unit // by format and name; nil for one that failed
+	open     []string         // the bundles that are being read, outermost first
+}
+
+// Load reads a bundle. It fails only on what keeps it from being read; whether it
+// makes sense is for the next stage to say.
+func Load(ctx context.Context, config Config) (*Bundle, schema.Diagnostics) {
+	if config.Contents == nil {
+		config.Contents = &schema.Contents{}
+	}
+	if config.OnSecret == nil {
+		config.OnSecret = func(any) {}
+	}
+	files, name, err := open(config)
+	l := &loader{Bundle: &Bundle{Config: config, Files: files}, units: map[string]*Unit{}}
+	if err != nil {
+		l.report(err)
+		return nil, l.problems.List()
+	}
+	if config.Path == stdin {
+		l.Main = l.fromStdin(name)
+		l.complete(ctx, l.Main)
+	} else {
+		l.Main = l.unit(ctx, name, "", nil)
+	}
+	l.readValues()
+	if l.problems.Failed() {
+		return nil, l.problems.List()
+	}
+	l.Dir = filepath.Join(files.root, l.Main.Folder)
+	return l.Bundle, l.problems.List()
+}
+
+// unit reads a file or folder that the field at names. With no format it goes by the content.
+func (l *loader) unit(ctx context.Context, name string, format Format, at *tree.Node) *Unit {
+	if isMain(path.Base(name)) && l.exists(name, at) {
+		name = path.Dir(name) // alone it would be half a bundle
+	}
+	if i := slices.Index(l.open, name); i >= 0 && format == Native {
+		var cycle []string
+		for _, step := range append(slices.Clone(l.open[i:]), name) {
+			cycle = append(cycle, l.Files.Show(step))
+		}
+		l.problems.Errorf(at, "a bundle includes itself: %s", strings.Join(cycle, " → "))
+		return nil
+	}
+	key := string(format) + ":" + name
+	u, seen := l.units[key]
+	if len(l.open) > maxIncludeDepth || u != nil && len(l.open)+u.height > maxIncludeDepth {
+		l.problems.Errorf(at, "includes are nested more than %d deep, which is the limit", maxIncludeDepth)
+		return nil
+	}
+	if !seen {
+		l.open = append(l.open, name)
+		u = l.read(name, format, at)
+		l.complete(ctx, u)
+		l.open, l.units[key] = l.open[:len(l.open)-1], u
+	}
+	return u
+}
+
+func (l *loader) exists(name string, at *tree.Node) bool {
+	_, err := l.Files.stat(name)
+	if err != nil {
+		Report(&l.problems, at, err)
+	}
+	return err == nil
+}
+
+// complete reads what a unit names: its children and its modules.
+func (l *loader) complete(ctx context.Context, u *Unit) {
+	if u == nil || u.Format != Native {
+		return
+	}
+	u.Children, u.Modules = map[string]*Unit{}, map[string]schema.Content{}
+	for key, include := range u.Documents[0].Get("include").Members() {
+		for _, format := range Formats {
+			if name, ok := l.find(u, include.Get(string(format))); ok {
+				if child := l.unit(ctx, name, format, include.Get(string(format))); child != nil {
+					u.Children[key.Text], u.height = child, max(u.height, child.height+1)
+				}
+			}
+		}
+	}
+	for key, handler := range u.Documents[0].Get("handlers").Members() {
+		if content, ok := l.module(ctx, u, handler); ok {
+			u.Modules[key.Text] = content
+		}
+	}
+}
+
+// find returns the name of the file that a field of u gives, if it gives one.
+func (l *loader) find(u *Unit, field *tree.Node) (string, bool) {
+	if !field.Scalar() {
+		return "", false
+	}
+	if strings.Contains(field.Text, "${{") {
+		l.problems.Errorf(field, "this path is read before any expression has a value").Suggestion = "write it out; to choose between children, give each include a when"
+		return "", false
+	}
+	name, err := l.Files.Find(u.Folder, field.Text)
+	if err != nil {
+		Report(&l.problems, field, err)
+	}
+	return name, err == nil
+}

@@ -1,0 +1,218 @@
+package parse
+
+import (
+	"cmp"
+	"io"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/afero"
+
+	"github.com/belay-run/belay/pipeline/internal/tree"
+)
+
+var (
+	dataExtensions = []string{".yaml", ".yml", ".json"}
+	secretManifest = regexp.MustCompile(`kind"?: *["']?Secret\b`)
+)
+
+func isMain(name string) bool {
+	return slices.Contains([]string{"belay.cue", "belay.yaml", "belay.yml", "belay.json"}, name)
+}
+
+func isData(name string) bool { return slices.Contains(dataExtensions, strings.ToLower(path.Ext(name))) }
+
+func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+
+// isPart reports whether a file beside the main one belongs to the bundle.
+func isPart(name string) bool {
+	if path.Ext(name) == ".cue" {
+		return name[0] != '_' && !strings.HasSuffix(name, "_test.cue") && !strings.HasSuffix(name, "_tool.cue")
+	}
+	return isMain(name) || isData(name) && path.Ext(stem(name)) == ".belay"
+}
+
+// read returns the unit in a file or folder, or nil after reporting why there is none.
+func (l *loader) read(name string, format Format, at *tree.Node) *Unit {
+	info, err := l.Files.stat(name)
+	if err != nil {
+		Report(&l.problems, at, err)
+		return nil
+	}
+	base := filepath.Base(filepath.Join(l.Files.root, name))
+	u, names := &Unit{Format: format, Folder: path.Dir(name), Stem: stem(base)}, []string{name}
+	if info.IsDir() {
+		u.Folder, u.Stem = name, base
+		if names = l.list(u, at); names == nil {
+			return nil
+		}
+	}
+	var cueFiles []string
+	ok := true
+	for _, name := range names {
+		if path.Ext(name) == ".cue" {
+			cueFiles, u.Format = append(cueFiles, name), cmp.Or(u.Format, Native)
+		} else if data, err := l.Files.Text(name); err != nil {
+			Report(&l.problems, at, err)
+			ok = false
+		} else {
+			ok = l.add(u, l.Files.Show(name), data, len(names) == 1 || isMain(path.Base(name))) && ok
+		}
+	}
+	switch {
+	case !ok:
+		return nil
+	case format == "" && info.IsDir() && u.Format == "" && !slices.ContainsFunc(u.Documents, isManifest):
+		l.noBundle(name, names, at)
+		return nil
+	case info.IsDir() && u.Format == "":
+		u.Format = Manifests
+	}
+	return l.finish(u, cueFiles, l.Files.Show(name))
+}
+
+// list returns the files in a unit's folder that make it up.
+func (l *loader) list(u *Unit, at *tree.Node) []string {
+	entries, err := afero.ReadDir(l.Files.fs, u.Folder)
+	if err != nil {
+		Report(&l.problems, at, l.Files.explain(u.Folder, err))
+		return nil
+	}
+	var parts, data, folders []string
+	for _, entry := range entries {
+		switch name := path.Join(u.Folder, entry.Name()); {
+		case entry.Name()[0] == '.':
+		case entry.IsDir():
+			folders = append(folders, name)
+		case isPart(entry.Name()):
+			parts = append(parts, name)
+		case isData(name):
+			data = append(data, name)
+		}
+	}
+	main := slices.IndexFunc(parts, func(name string) bool { return isMain(path.Base(name)) })
+	switch {
+	case main >= 0 && (u.Format == "" || u.Format == Native):
+		u.Format = Native
+		return append([]string{parts[main]}, slices.Delete(parts, main, main+1)...)
+	case u.Format == CloudFormation:
+		l.problems.Errorf(at, "%s is a folder", l.Files.Show(u.Folder)).Suggestion = "name the template's file"
+	case u.Format == Manifests && data == nil:
+		l.problems.Errorf(at, "%s has no YAML or JSON files", l.Files.Show(u.Folder))
+	case u.Format == Native || data == nil:
+		l.noBundle(u.Folder, append(parts, data...), at)
+	default:
+		l.warnOfSubfolders(folders, at)
+		return data
+	}
+	return nil
+}
+
+func (l *loader) warnOfSubfolders(folders []string, at *tree.Node) {
+	for _, folder := range folders {
+		entries, _ := afero.ReadDir(l.Files.fs, folder)
+		for _, entry := range entries {
+			if isData(entry.Name()) && !isMain(entry.Name()) {
+				l.problems.Warnf(at, "the files in the subfolder %s are not read", l.Files.Show(folder)).Suggestion = "to apply them too, write a bundle that includes each folder with manifests"
+				break
+			}
+		}
+	}
+}
+
+func (l *loader) noBundle(folder string, others []string, at *tree.Node) {
+	d := l.problems.Errorf(at, "there is no belay.yaml, belay.cue or belay.json in %s", filepath.Join(l.Files.root, folder))
+	switch {
+	case len(others) > 0:
+		d.Suggestion = "to read a single file, name it, such as " + l.Files.Show(others[0])
+	case at == nil:
+		d.Suggestion = "name a bundle's folder, or start one with belay init"
+	}
+}
+
+// add reads a file's documents into a unit, and reports whether that went well.
+func (l *loader) add(u *Unit, shown string, data []byte, required bool) bool {
+	file, problems := tree.NewFile(shown, data)
+	var documents []*tree.Node
+	if problems == nil {
+		file.Private = strings.Contains(file.Text, "Secret") && secretManifest.MatchString(file.Text)
+		documents, problems = file.Documents()
+	}
+	l.problems.Add(problems...)
+	if problems == nil && documents == nil && required {
+		l.empty(shown)
+		return false
+	}
+	u.Documents = append(u.Documents, documents...)
+	return problems == nil
+}
+
+func (l *loader) empty(shown string) {
+	at := (&tree.File{Name: shown}).At(1, 1)
+	l.problems.Errorf(at, "this is empty, or holds only comments").Suggestion = "to remove all that a bundle made, use belay destroy"
+}
+
+func (l *loader) fromStdin(folder string) *Unit {
+	var data []byte
+	var err error
+	if l.Stdin != nil {
+		data, err = io.ReadAll(io.LimitReader(l.Stdin, tree.MaxSize+1))
+	}
+	if l.Files.size.Add(int64(len(data))) > tree.MaxSize {
+		err = errTooLarge
+	}
+	if err != nil {
+		l.problems.Errorf(nil, "standard input: %v", err)
+		return nil
+	}
+	u := &Unit{Folder: folder}
+	if !l.add(u, "<stdin>", data, true) {
+		return nil
+	}
+	return l.finish(u, nil, "<stdin>")
+}
+
+func isManifest(document *tree.Node) bool {
+	return document.Get("apiVersion") != nil || document.Get("kind") != nil
+}
+
+// finish settles a unit's format, and makes one document of a native one.
+func (l *loader) finish(u *Unit, cueFiles []string, shown string) *Unit {
+	switch {
+	case u.Documents == nil && cueFiles == nil:
+		l.empty(shown)
+		return nil
+	case u.Format != "":
+	case u.Documents[0].Get("Resources") != nil || u.Documents[0].Get("AWSTemplateFormatVersion") != nil:
+		u.Format = CloudFormation
+	case slices.ContainsFunc(u.Documents, isManifest):
+		u.Format = Manifests
+	default:
+		u.Format = Native
+	}
+	if u.Format != Native && cueFiles == nil {
+		return u
+	}
+	var root *tree.Node
+	for _, document := range u.Documents {
+		if !document.Is(tree.Map) {
+			l.problems.Errorf(document, "a bundle is a map, and this is %v", document.Kind).Suggestion = "start with name: and resources:, each with a space or a new line after the colon"
+			return nil
+		}
+		root = tree.Unify(root, document, &l.problems)
+	}
+	if cueFiles != nil {
+		root = l.evaluate(u.Folder, cueFiles, root)
+	}
+	if root != nil && len(root.Keys) == 0 {
+		l.empty(root.File.Name)
+	}
+	if root == nil || len(root.Keys) == 0 {
+		return nil
+	}
+	u.Documents = []*tree.Node{root}
+	return u
+}
