@@ -1,0 +1,143 @@
+package sam
+
+import (
+	"cmp"
+
+	"github.com/belay-run/belay/pipeline/internal/cloudformation/fn"
+)
+
+// An event is one entry of a target's Events. Its id starts those of the resources that it makes.
+type event struct {
+	properties
+	id string
+	to *target
+}
+
+var functionEvents = map[string]func(event){
+	"SQS":      poll("Queue", "AWSLambdaSQSQueueExecutionRole"),
+	"Kinesis":  poll("Stream", "AWSLambdaKinesisExecutionRole"),
+	"DynamoDB": poll("Stream", "AWSLambdaDynamoDBExecutionRole"),
+
+	"Schedule": event.schedule, "ScheduleV2": event.scheduler,
+	"EventBridgeRule": event.pattern, "CloudWatchEvent": event.pattern,
+	"SNS": event.topic, "S3": event.bucket, "CloudWatchLogs": event.logs, "IoTRule": event.iot,
+	"Api": event.restRoute, "HttpApi": event.httpRoute,
+}
+
+var machineEvents = map[string]func(event){
+	"Schedule": event.schedule, "ScheduleV2": event.scheduler,
+	"EventBridgeRule": event.pattern, "CloudWatchEvent": event.pattern,
+}
+
+func (t *target) events(kinds map[string]func(event)) {
+	all := t.inner("Events")
+	for _, name := range fn.Names(all.values) {
+		entry := all.inner(name)
+		kind := entry.text("Type")
+		e := event{entry.inner("Properties"), t.id + name, t}
+		e.what = "the " + kind + " event " + name
+		if expand := kinds[kind]; expand != nil {
+			expand(e)
+			e.done()
+		} else if kind == "" {
+			t.x.Problems.Errorf(all.node(name), "the event %s needs a Type", name)
+		} else {
+			t.x.skip(entry.node("Type"), e.what)
+		}
+	}
+}
+
+// poll makes the kind of event for which Lambda reads a queue or a stream.
+func poll(from, policy string) func(event) {
+	return func(e event) {
+		p := e.move(object{"EventSourceArn": e.need(from), "FunctionName": e.to.name}, `BatchSize BisectBatchOnFunctionError Enabled
+			FilterCriteria FunctionResponseTypes KmsKeyArn MaximumBatchingWindowInSeconds MaximumRecordAgeInSeconds
+			MaximumRetryAttempts MetricsConfig ParallelizationFactor ProvisionedPollerConfig ScalingConfig StartingPosition
+			StartingPositionTimestamp TumblingWindowInSeconds`)
+		if e.has("DestinationConfig") {
+			config := e.inner("DestinationConfig")
+			failure := config.inner("OnFailure")
+			address := failure.need("Destination")
+			child(p, "DestinationConfig", "OnFailure")["Destination"] = address
+			if kind := failure.values["Type"]; kind == "SQS" || kind == "SNS" {
+				e.to.role.inline(sendPolicy(e.id, failure.text("Type"), address))
+			}
+			failure.done()
+			config.done()
+		}
+		e.to.add(e.id, "Lambda::EventSourceMapping", p)
+		e.to.role.attach(policy)
+	}
+}
+
+func (e event) topic() {
+	topic := e.need("Topic")
+	p := e.move(object{"TopicArn": topic, "Protocol": "lambda", "Endpoint": e.to.arn}, "Region FilterPolicy FilterPolicyScope RedrivePolicy")
+	e.to.add(e.id, "SNS::Subscription", p)
+	if through := e.values["SqsSubscription"]; through == nil || through == false {
+		e.take("SqsSubscription")
+		e.to.permit(e.id+"Permission", "sns.amazonaws.com", object{"SourceArn": topic})
+		return
+	}
+	if e.values["SqsSubscription"] == true {
+		e.values["SqsSubscription"] = object{"QueueArn": arn(e.id + "Queue"), "QueueUrl": fn.Ref(e.id + "Queue")}
+		queue := object{}
+		if r := e.x.Template.Resources[fn.RefName(topic)]; r != nil {
+			set(queue, "FifoQueue", r.Properties()["FifoTopic"])
+		}
+		e.to.add(e.id+"Queue", "SQS::Queue", queue)
+	}
+	queue := e.inner("SqsSubscription")
+	p["Protocol"], p["Endpoint"] = "sqs", queue.need("QueueArn")
+	e.queuePolicy(cmp.Or(queue.text("QueuePolicyLogicalId"), e.id+"QueuePolicy"), p["Endpoint"], queue.need("QueueUrl"), "*", topic)
+	e.to.add(e.id+"EventSourceMapping", "Lambda::EventSourceMapping",
+		queue.move(object{"EventSourceArn": p["Endpoint"], "FunctionName": e.to.name, "BatchSize": 10, "Enabled": true}, "BatchSize Enabled"))
+	e.to.role.attach("AWSLambdaSQSQueueExecutionRole")
+	queue.done()
+}
+
+// queuePolicy lets one sender write to a queue.
+func (e event) queuePolicy(id string, queueARN, queueURL, principal, sender any) {
+	statement := allow("sqs:SendMessage", queueARN)
+	statement["Principal"], statement["Condition"] = principal, object{"ArnEquals": object{"aws:SourceArn": sender}}
+	e.to.add(id, "SQS::QueuePolicy", object{
+		"Queues": []any{queueURL}, "PolicyDocument": object{"Version": policyVersion, "Statement": []any{statement}},
+	})
+}
+
+// bucket adds a notification to a bucket of the template, which must wait for the permission.
+func (e event) bucket() {
+	r := e.x.Result.Resources[fn.RefName(e.values["Bucket"])]
+	if r == nil || r.Type() != "AWS::S3::Bucket" {
+		e.x.Problems.Errorf(e.node("Bucket"), "Bucket must be a Ref to a bucket of this template")
+		clear(e.values)
+		return
+	}
+	e.take("Bucket")
+	e.to.permit(e.id+"Permission", "s3.amazonaws.com", object{"SourceAccount": fn.Ref("AWS::AccountId")})
+	r.Body["DependsOn"] = append(fn.List(r.Body["DependsOn"]), e.id+"Permission")
+	if e.to.resource.Body["Condition"] != nil {
+		e.x.skip(e.at, "the Condition on "+e.what)
+	}
+	notifications, filter := child(r.Body, "Properties", "NotificationConfiguration"), e.take("Filter")
+	for _, kind := range fn.List(e.need("Events")) {
+		notifications["LambdaConfigurations"] = append(fn.List(notifications["LambdaConfigurations"]),
+			set(object{"Function": e.to.arn, "Event": kind}, "Filter", filter))
+	}
+}
+
+func (e event) logs() {
+	group := e.need("LogGroupName")
+	e.to.permit(e.id+"Permission", "logs.amazonaws.com",
+		object{"SourceArn": regionalARN("logs", "log-group:${Group}:*", object{"Group": group})})
+	p := object{"LogGroupName": group, "FilterPattern": e.need("FilterPattern"), "DestinationArn": e.to.arn}
+	e.to.add(e.id, "Logs::SubscriptionFilter", p)["DependsOn"] = []any{e.id + "Permission"}
+}
+
+func (e event) iot() {
+	e.to.permit(e.id+"Permission", "iot.amazonaws.com",
+		object{"SourceAccount": fn.Ref("AWS::AccountId"), "SourceArn": regionalARN("iot", "rule/${"+e.id+"}", nil)})
+	e.to.add(e.id, "IoT::TopicRule", object{"TopicRulePayload": e.move(object{
+		"Sql": e.need("Sql"), "RuleDisabled": false, "Actions": []any{object{"Lambda": object{"FunctionArn": e.to.arn}}},
+	}, "AwsIotSqlVersion")})
+}

@@ -1,0 +1,135 @@
+package sam
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/pipeline/internal/cloudformation/fn"
+)
+
+func (e event) restRoute() {
+	a := e.api("RestApiId", "Api", "ServerlessRestApi")
+	if a == nil {
+		return
+	}
+	path, method := e.endpoint()
+	stage, ok := a.values["StageName"].(string)
+	if !ok {
+		stage = "Stage"
+	} else if !alphanumeric.MatchString(stage) {
+		stage = digest(stage)
+	}
+	a.permit(e, e.id+"Permission"+stage, path, method)
+	a.secureRoute(e, a.route(e, path, method, e.move(object{}, "TimeoutInMillis:timeoutInMillis")))
+}
+
+func (a *api) finishREST(p object) {
+	a.move(p, "BinaryMediaTypes Description DisableExecuteApiEndpoint FailOnWarnings MinimumCompressionSize Mode Name Policy ApiKeySourceType")
+	a.endpoints(p)
+	a.take("MergeDefinitions")
+	version := a.text("OpenApiVersion")
+	if a.own && strings.HasPrefix(version, "3") {
+		delete(a.document, "swagger")
+		a.document["openapi"] = version
+	}
+	if a.document != nil {
+		a.cors()
+		a.secure()
+	}
+	if a.own {
+		var types []any
+		for _, kind := range fn.List(p["BinaryMediaTypes"]) {
+			if text, ok := kind.(string); ok {
+				kind = strings.ReplaceAll(text, "~1", "/")
+			}
+			types = append(types, kind)
+		}
+		set(a.document, extension+"binary-media-types", types)
+	}
+	a.become(a.id, "ApiGateway::RestApi", p)
+
+	// A deployment is a snapshot, so each change to the API needs a new one.
+	suffix := digest(a.x.resolve(p))
+	deployment := object{"RestApiId": fn.Ref(a.id), "Description": "RestApi deployment id: " + suffix}
+	if version == "" {
+		deployment["StageName"] = "Stage"
+	}
+	id := a.id + "Deployment" + suffix
+	a.add(id, "ApiGateway::Deployment", deployment)
+	a.x.renamed[a.id+".Deployment"] = id
+
+	stage := a.move(object{"RestApiId": fn.Ref(a.id), "DeploymentId": fn.Ref(id), "StageName": a.need("StageName")},
+		"AccessLogSetting CacheClusterEnabled CacheClusterSize CanarySetting MethodSettings TracingEnabled Variables")
+	a.addStage("ApiGateway::Stage", set(stage, "Tags", tagList(a.inner("Tags").values)))
+}
+
+func (a *api) endpoints(p object) {
+	if !a.has("EndpointConfiguration") {
+		return
+	}
+	var kind any
+	config := child(p, "EndpointConfiguration")
+	if _, ok := a.values["EndpointConfiguration"].(object); ok {
+		given := a.inner("EndpointConfiguration")
+		kind = given.need("Type")
+		given.move(config, "VPCEndpointIds:VpcEndpointIds IpAddressType")
+		given.done()
+	} else {
+		kind = a.take("EndpointConfiguration")
+	}
+	config["Types"], p["Parameters"] = []any{kind}, object{"endpointConfigurationTypes": kind}
+}
+
+// cors answers preflight requests on each path that has no OPTIONS of its own.
+func (a *api) cors() {
+	if !a.has("Cors") {
+		return
+	}
+	if _, ok := a.values["Cors"].(object); !ok {
+		a.values["Cors"] = object{"AllowOrigin": a.values["Cors"]}
+	}
+	given := a.inner("Cors")
+	headers := given.move(object{"Allow-Origin": "'*'"}, "AllowOrigin:Allow-Origin AllowHeaders:Allow-Headers AllowMethods:Allow-Methods MaxAge:Max-Age")
+	if given.take("AllowCredentials") == true {
+		headers["Allow-Credentials"] = "'true'"
+	}
+	given.done()
+	a.paths(func(item object) {
+		if item["options"] == nil {
+			here := maps.Clone(headers)
+			here["Allow-Methods"] = or(here["Allow-Methods"], allowedMethods(item))
+			item["options"] = preflight(here, a.document["swagger"] != nil)
+		}
+	})
+}
+
+func allowedMethods(item object) string {
+	allowed := slices.DeleteFunc(slices.Clone(methods[1:]), func(method string) bool {
+		return item[method] == nil && item[anyMethod] == nil && method != "options"
+	})
+	return "'" + strings.ToUpper(strings.Join(allowed, ",")) + "'"
+}
+
+func preflight(headers object, swagger bool) object {
+	const media = "application/json"
+	declared, values := object{}, object{}
+	for name, value := range headers {
+		name = "Access-Control-" + name
+		if declared[name], values["method.response.header."+name] = (object{"type": "string"}), value; !swagger {
+			declared[name] = object{"schema": declared[name]}
+		}
+	}
+	operation := object{
+		"summary":   "CORS support",
+		"responses": object{"200": object{"description": "Default response for CORS method", "headers": declared}},
+		extension + "integration": object{
+			"type": "mock", "requestTemplates": object{media: "{\n  \"statusCode\" : 200\n}\n"},
+			"responses": object{"default": object{"statusCode": "200", "responseParameters": values, "responseTemplates": object{media: "{}\n"}}},
+		},
+	}
+	if swagger {
+		operation["consumes"], operation["produces"] = []any{media}, []any{media}
+	}
+	return operation
+}
