@@ -1,0 +1,92 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+type event struct {
+	ID       string `xml:"EventId"`
+	Resource string `xml:"LogicalResourceId"`
+	Type     string `xml:"ResourceType"`
+	Status   string `xml:"ResourceStatus"`
+	Reason   string `xml:"ResourceStatusReason"`
+}
+
+func (e event) String() string {
+	return strings.TrimSuffix(fmt.Sprintf("%s (%s) %s: %s", e.Resource, e.Type, e.Status, e.Reason), ": ")
+}
+
+// A follower logs the events of one operation on a stack.
+type follower struct {
+	host    *sdk.Host
+	stack   string
+	newest  string // the id of the last event seen
+	started bool
+	failure string // the first, since the later ones only follow from it
+}
+
+// follow starts an operation and waits for its end. It fails unless that is one of the goals.
+func follow(h *sdk.Host, id string, start func() error, goals ...string) (s *stack, err error) {
+	f := &follower{host: h, stack: id}
+	for e, err := range f.events() {
+		if f.newest = e.ID; err != nil {
+			return nil, err
+		}
+		break
+	}
+	if err := start(); err != nil {
+		return nil, err
+	}
+	polls := 0
+	err = poll(func() (bool, error) {
+		// A status read before the first event shows may still be that of the last operation.
+		current := f.started
+		if s, err = describe(h, id); err != nil {
+			return false, err
+		}
+		if err := f.catchUp(); err != nil && s.Status != deleted {
+			return false, err
+		}
+		polls++
+		return s.Status == deleted || !s.busy() && (current && s.Status != inReview || polls > 8), nil
+	})
+	switch {
+	case err != nil || slices.Contains(goals, s.Status):
+		return s, err
+	case f.failure != "":
+		return nil, fmt.Errorf("%s; the stack %s is %s", f.failure, s.Name, s.Status)
+	}
+	return nil, errors.New(s.state())
+}
+
+// events yields the stack's whole history, newest first.
+func (f *follower) events() iter.Seq2[event, error] {
+	return list[event](f.host, "DescribeStackEvents", params{"StackName": f.stack})
+}
+
+func (f *follower) catchUp() error {
+	var fresh []event
+	for e, err := range f.events() {
+		if err != nil {
+			return err
+		}
+		if e.ID == f.newest {
+			break
+		}
+		fresh = append(fresh, e)
+	}
+	for _, e := range slices.Backward(fresh) {
+		f.host.Logf("%s", e)
+		f.newest, f.started = e.ID, true
+		if f.failure == "" && strings.HasSuffix(e.Status, "_FAILED") && !strings.HasSuffix(e.Reason, "cancelled") {
+			f.failure = e.String()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"html"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+func init() { sleep = func(time.Duration) {} }
+
+// A fake is CloudFormation with one stack, as far as moto can't play it: its
+// operations take time and can fail, and every list comes one member a page.
+type fake struct {
+	status, template string
+	history          []event // oldest first
+	resources        []string
+	changeSets       []string
+
+	refusal string  // why change sets fail
+	script  []event // what the next operation does, a step for each look at the stack
+	running bool
+	denied  bool
+
+	writes, log []string
+	last        params // of CreateChangeSet
+}
+
+func stackEvent(status string) event { return event{Resource: "demo", Type: "Stack", Status: status} }
+
+func (f *fake) host() *sdk.Host {
+	return sdk.NewHost(func(function string, args []byte) []byte {
+		var answer struct {
+			Result sdk.AWSResponse `json:"result"`
+			Error  *sdk.Error      `json:"error,omitempty"`
+		}
+		var r sdk.AWSRequest
+		if function == "log" {
+			line, _ := strconv.Unquote(string(args))
+			f.log = append(f.log, line)
+		} else if json.Unmarshal(args, &r) == nil {
+			var body string
+			body, answer.Error = f.serve(r)
+			answer.Result = sdk.AWSResponse{URL: "s3:" + r.Path, Body: fmt.Appendf(nil, "<R><%sResult>%s</%[1]sResult></R>", r.Action, body)}
+		}
+		data, _ := json.Marshal(answer)
+		return data
+	})
+}
+
+func (f *fake) serve(r sdk.AWSRequest) (string, *sdk.Error) {
+	var members []string
+	switch r.Action {
+	case "DescribeStacks":
+		return f.describe()
+	case "GetTemplate":
+		return "<TemplateBody>" + html.EscapeString(f.template) + "</TemplateBody>", nil
+	case "DescribeChangeSet":
+		if f.refusal != "" {
+			return "<Status>FAILED</Status><StatusReason>" + f.refusal + "</StatusReason>", nil
+		}
+		return "<Status>CREATE_COMPLETE</Status>", nil
+	case "DescribeStackEvents":
+		for i, e := range slices.Backward(f.history) {
+			members = append(members, fmt.Sprintf("<EventId>%d</EventId><LogicalResourceId>%s</LogicalResourceId><ResourceType>%s</ResourceType>"+
+				"<ResourceStatus>%s</ResourceStatus><ResourceStatusReason>%s</ResourceStatusReason>", i, e.Resource, e.Type, e.Status, e.Reason))
+		}
+	case "ListStackResources":
+		for _, id := range f.resources {
+			members = append(members, "<LogicalResourceId>"+id+"</LogicalResourceId><ResourceType>AWS::SQS::Queue</ResourceType>"+
+				"<PhysicalResourceId>https://sqs/1/q"+id+"</PhysicalResourceId>")
+		}
+	case "ListChangeSets":
+		for _, name := range f.changeSets {
+			members = append(members, "<ChangeSetName>"+name+"</ChangeSetName>")
+		}
+	default:
+		return f.write(r), nil
+	}
+	i, _ := strconv.Atoi(r.Params["NextToken"])
+	if i >= len(members) {
+		return "<List/>", nil
+	}
+	return fmt.Sprintf("<List><member>%s</member></List><NextToken>%d</NextToken>", members[i], i+1), nil
+}
+
+func (f *fake) describe() (string, *sdk.Error) {
+	status := f.status // so the first look after a start still shows the old one
+	if f.running && len(f.script) > 0 {
+		defer f.step()
+	}
+	switch {
+	case f.denied:
+		return "", &sdk.Error{Code: "AccessDenied", Message: "the role does not exist"}
+	case status == "":
+		return "", &sdk.Error{Code: "ValidationError", Message: "Stack with id demo does not exist"}
+	}
+	return "<Stacks><member><StackId>arn:aws:cloudformation:r:1:stack/demo/x</StackId><StackName>demo</StackName><StackStatus>" + status +
+		"</StackStatus><Tags><member><Key>theirs</Key><Value>1</Value></member></Tags></member></Stacks>", nil
+}
+
+func (f *fake) step() {
+	e := f.script[0]
+	if f.script = f.script[1:]; e.Status == "" {
+		return // nothing shows yet
+	}
+	if f.history = append(f.history, e); e.Type == "Stack" {
+		f.status = e.Status
+	}
+}
+
+func (f *fake) write(r sdk.AWSRequest) string {
+	f.writes = append(f.writes, strings.TrimSpace(r.Action+" "+r.Params["ChangeSetType"]))
+	switch r.Action {
+	case "CreateChangeSet":
+		if f.last = r.Params; f.status == "" {
+			f.status = inReview
+		}
+	case "ExecuteChangeSet":
+		f.running, f.template = true, f.last["TemplateBody"]
+	case "DeleteStack":
+		f.status = ""
+	}
+	return "<Id>set</Id><StackId>demo</StackId>"
+}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"maps"
+
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+type fields struct {
+	Name       string            `json:"name"`
+	Template   string            `json:"template"`
+	Parameters map[string]string `json:"parameters,omitempty"`
+	Tags       map[string]string `json:"tags,omitempty"`
+}
+
+type spec struct {
+	fields
+	Capabilities []string `json:"capabilities"`
+	Role         string   `json:"role"`
+	Bucket       string   `json:"bucket"`
+}
+
+type memory struct {
+	// Equivalent is a digest of the live stack. It is set if CloudFormation found
+	// nothing to change between that stack and the record's fields, and so kept the former.
+	Equivalent string `json:"equivalent,omitempty"`
+}
+
+type (
+	request = sdk.Request[spec, fields]
+	state   = sdk.State[fields]
+)
+
+// hidden is what CloudFormation shows of a NoEcho parameter.
+const hidden = "****"
+
+func inspect(h *sdk.Host, r *request) (state, error) {
+	find := settled
+	if r.Purpose == sdk.ToPlan {
+		find = describe // a plan reports an operation that is under way, and doesn't wait for it
+	}
+	s, err := find(h, r.Spec.Name)
+	if err != nil {
+		return state{}, err
+	}
+	var found state
+	if s.exists() {
+		if found, err = observe(h, s, r); err != nil {
+			return state{}, err
+		}
+	}
+	if s.busy() || s.Status == rolledBack || s.stuck() != "" {
+		found.Note = s.state()
+	}
+	desired := r.Spec.fields
+	desired.Template = readable(desired.Template)
+	found.Desired = &desired
+	if r.Purpose == sdk.ToPlan && (found.Current == nil || found.Current.digest() != desired.digest()) {
+		err = checkLimits(r.Spec)
+	}
+	return found, err
+}
+
+// observe reads all of a stack that exists.
+func observe(h *sdk.Host, s *stack, r *request) (state, error) {
+	live, err := s.fields(h)
+	if err != nil {
+		return state{}, err
+	}
+	parts, err := s.parts(h, live.Template)
+	outputs := map[string]string{}
+	for _, o := range s.Outputs {
+		outputs[o.OutputKey] = o.OutputValue
+	}
+	current, notes := asManaged(live, r)
+	return state{
+		Current: current, Memory: notes, UID: s.ID, Parts: parts,
+		Outputs: map[string]any{"id": s.ID, "outputs": outputs},
+	}, err
+}
+
+func (s *stack) fields(h *sdk.Host) (fields, error) {
+	var stored struct{ TemplateBody string }
+	err := call(h, "GetTemplate", params{"StackName": s.ID, "TemplateStage": "Original"}, &stored)
+	live := fields{s.Name, readable(stored.TemplateBody), map[string]string{}, s.tags()}
+	for _, p := range s.Parameters {
+		live.Parameters[p.ParameterKey] = p.ParameterValue
+	}
+	return live, err
+}
+
+func (s *stack) tags() map[string]string {
+	tags := map[string]string{}
+	for _, tag := range s.Tags {
+		tags[tag.Key] = tag.Value
+	}
+	return tags
+}
+
+// asManaged narrows the live fields to those that belay sets, and completes them
+// from the record where CloudFormation doesn't tell.
+func asManaged(live fields, r *request) (*fields, memory) {
+	var left fields
+	var notes memory
+	if r.Record != nil && r.Record.Fields != nil {
+		left = *r.Record.Fields
+		if json.Unmarshal(r.Record.Memory, &notes) == nil && notes.Equivalent == live.digest() {
+			return &left, notes
+		}
+	}
+	for name, value := range left.Parameters {
+		if live.Parameters[name] == hidden {
+			live.Parameters[name] = value
+		}
+	}
+	maps.DeleteFunc(live.Tags, func(key, _ string) bool {
+		_, wanted := r.Spec.Tags[key]
+		_, was := left.Tags[key]
+		return !wanted && !was
+	})
+	return &live, memory{}
+}
+
+func (f fields) digest() string {
+	data, _ := json.Marshal(f) // strings can't fail
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,64 @@
+abi:  1
+name: "aws"
+
+types: "aws.stack": {
+	description: "A CloudFormation stack, deployed through a change set"
+	realm:       "aws"
+	#Spec: {
+		// The stack's name.
+		name!: string & =~"^[A-Za-z][A-Za-z0-9-]{0,127}$" @belay(replace)
+		// The template, as JSON or YAML.
+		template!: string
+		// The values of its parameters.
+		parameters?: [string]: string
+		// Tags for the stack and its resources. Those that others set are left alone.
+		tags?: [string]: string
+		// What the template may do. The default is all three, since the plan shows what it does.
+		capabilities?: [...("CAPABILITY_IAM" | "CAPABILITY_NAMED_IAM" | "CAPABILITY_AUTO_EXPAND")]
+		// The ARN of a role for CloudFormation to act as.
+		role?: string
+		// An S3 bucket in the same region, for a template of more than 51,200 bytes.
+		bucket?: string & =~"^[a-z0-9][a-z0-9.-]+$"
+	}
+	#Outputs: {
+		id: string
+		outputs: [string]: string
+	}
+	identity: #""stack:" + spec.name"#
+	grants: """
+		{aws: concat(
+			map(["DescribeStacks", "DescribeStackEvents", "GetTemplate", "ListStackResources", "ListChangeSets", "DescribeChangeSet",
+				"CreateChangeSet", "ExecuteChangeSet", "DeleteChangeSet", "DeleteStack"], "cloudformation:" + #),
+			spec?.bucket == nil ? [] : ["s3:PUT"])}
+		"""
+	holdsData: "true"
+	own:       "true"
+	ready:     "true"
+	cleans:    true
+}
+
+lookups: "aws.identity": {
+	description: "The account and the region that the target leads to"
+	realm:       "aws"
+	#Spec: {}
+	grants: #"{aws: ["sts:GetCallerIdentity"]}"#
+}
+
+lookups: "aws.values": {
+	description: "What a template reads from its account"
+	realm:       "aws"
+	#Spec: {
+		// Whether to list what stacks export.
+		exports: *false | bool
+		// The regions whose availability zones to list. "" is the target's own.
+		zones: [...string]
+		// Names in the SSM Parameter Store.
+		parameters: [...string]
+	}
+	grants: """
+		{aws: concat(
+			spec.exports ? ["cloudformation:ListExports"] : [],
+			len(spec?.zones ?? []) > 0 ? ["ec2:DescribeAvailabilityZones"] : [],
+			len(spec?.parameters ?? []) > 0 ? ["ssm:GetParameter"] : [])}
+		"""
+}
