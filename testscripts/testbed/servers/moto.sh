@@ -1,0 +1,1 @@
+conda 'moto=5.1'
