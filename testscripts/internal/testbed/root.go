@@ -44,7 +44,7 @@ mount --rbind /dev root/dev && mount -t proc proc root/proc && mount --bind "$3"
 	}
 	r := &Root{process, filepath.Join(dir, "enter")}
 	enter := fmt.Sprintf(`#!/bin/sh
-exec env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/ nsenter --target %d --mount --net chroot '%s/mounts/root' sh -c 'cd /srv && exec "$@"' sh "$@"
+exec env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/ THROWAWAY=1 nsenter --target %d --mount --net chroot '%s/mounts/root' sh -c 'cd /srv && exec "$@"' sh "$@"
 `, process.Cmd.Process.Pid, dir)
 	return r, errors.Join(os.WriteFile(r.Enter, []byte(enter), 0o755), process.Await(func() error {
 		_, err := os.Stat(filepath.Join(dir, "ready"))

@@ -1,0 +1,152 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/belay-run/belay/testscripts/internal/testbed"
+)
+
+func init() {
+	cases["fleet-ansible"] = fleetBesideAnsible
+	cases["fleet-scale"] = fleetScale
+}
+
+// A fleet is sshd machines m0, m1…, reached with ssh's default ciphers and key exchange.
+type fleet struct {
+	*testbed.Fleet
+	*bench
+	machines []*testbed.Machine
+}
+
+func (b *bench) fleet(n int) (*fleet, error) {
+	if err := b.install("sshd"); err != nil {
+		return nil, err
+	}
+	servers, err := testbed.NewFleet()
+	if err != nil {
+		return nil, err
+	}
+	f := &fleet{Fleet: servers, bench: b}
+	for i := range n {
+		m, err := f.Add(fmt.Sprint("m", i), f.disk(i))
+		if err != nil {
+			return nil, err
+		}
+		f.machines = append(f.machines, m)
+	}
+	return f, nil
+}
+
+func (f *fleet) stop() {
+	for _, m := range f.machines {
+		m.Stop()
+	}
+}
+
+func (f *fleet) disk(i int) string { return filepath.Join(f.bench.dir, fmt.Sprint("m", i)) }
+
+// reaching lets a command find the fleet's ssh.
+func (f *fleet) reaching(c command) command {
+	c.env = append(c.env, "PATH="+f.Bin()+string(os.PathListSeparator)+os.Getenv("PATH"))
+	return c
+}
+
+// apply declares files for the first machines, and fills the module cache.
+func (f *fleet) apply(machines, files int) (command, error) {
+	var text strings.Builder
+	text.WriteString("name: bench\nsettings: {target: 'tag:all'}\ntargets:\n")
+	for i := range machines {
+		fmt.Fprintf(&text, "  m%d: {ssh: m%[1]d, tags: [all]}\n", i)
+	}
+	text.WriteString("resources:\n")
+	for i := range files {
+		fmt.Fprintf(&text, "  f%d: {type: file, spec: {path: /srv/%[1]d.txt, content: file %[1]d, mode: \"0644\"}}\n", i)
+	}
+	dir, err := f.folder(fmt.Sprint("belay-", machines), map[string]string{"belay.yaml": text.String()})
+	if err == nil {
+		_, err = f.reaching(f.belay(dir, "plan", "--target", "m0")).run()
+	}
+	return f.reaching(f.belay(dir, "apply")), err
+}
+
+// first makes c start from empty machines each time, and checks that it wrote every file.
+func (f *fleet) first(c command, machines, files int) command {
+	each := func(do func(path, want string) error) (err error) {
+		for i := range machines * files {
+			err = errors.Join(err, do(filepath.Join(f.disk(i/files), fmt.Sprint(i%files, ".txt")), fmt.Sprint("file ", i%files)))
+		}
+		return err
+	}
+	c.before = func() error {
+		return errors.Join(removing(c.dir, ".belay")(), each(func(path, _ string) error { return os.RemoveAll(path) }))
+	}
+	c.after = func() error {
+		return each(func(path, want string) error {
+			if text, _ := os.ReadFile(path); string(text) != want {
+				return fmt.Errorf("%s did not write %s", c.name, path)
+			}
+			return nil
+		})
+	}
+	return c
+}
+
+// ansible gets pipelining and no facts, and keeps its connections open from one round to the next.
+func (f *fleet) ansible(machines, files int) (command, error) {
+	playbook := "- hosts: all\n  gather_facts: false\n  tasks:\n"
+	for i := range files {
+		playbook += fmt.Sprintf("    - copy: {dest: /srv/%d.txt, content: file %[1]d, mode: \"0644\"}\n", i)
+	}
+	dir, err := f.folder("ansible", map[string]string{
+		"site.yaml": playbook,
+		"hosts":     fmt.Sprintf("m[0:%d] ansible_python_interpreter=%s\n", machines-1, testbed.Program("ansible", "python3")),
+		// scp and sftp would go round the fleet's ssh, and piped saves them a process besides.
+		"ansible.cfg": "[defaults]\ninventory = hosts\n[ssh_connection]\npipelining = true\ntransfer_method = piped\n",
+	})
+	return f.reaching(command{
+		name: "Ansible", dir: dir, argv: []string{testbed.Program("ansible", "ansible-playbook"), "site.yaml"},
+		env: []string{"HOME=" + dir, "LC_ALL=C.UTF-8"},
+	}), errors.Join(err, f.install("ansible"))
+}
+
+func fleetBesideAnsible(b *bench) error {
+	const machines, files = 5, 10
+	f, err := b.fleet(machines)
+	if err != nil {
+		return err
+	}
+	defer f.stop()
+	ours, ourErr := f.apply(machines, files)
+	theirs, theirErr := f.ansible(machines, files)
+	if err := errors.Join(ourErr, theirErr); err != nil {
+		return err
+	}
+	return errors.Join(
+		b.compare("5 machines × 10 files, first apply", f.first(ours, machines, files), f.first(theirs, machines, files)),
+		b.compare("no-op apply", ours, theirs),
+	)
+}
+
+// fleetScale shows the larger fleet as the smaller one's peer, so that the ratio is what ten times the machines cost.
+func fleetScale(b *bench) error {
+	const files = 20
+	f, err := b.fleet(100)
+	if err != nil {
+		return err
+	}
+	defer f.stop()
+	few, fewErr := f.apply(10, files)
+	many, manyErr := f.apply(100, files)
+	if err := errors.Join(fewErr, manyErr); err != nil {
+		return err
+	}
+	many.name = "belay, 100 machines"
+	return errors.Join(
+		b.compare("10 machines × 20 files, first apply", f.first(few, 10, files), f.first(many, 100, files)),
+		b.compare("no-op apply", few, many),
+	)
+}
