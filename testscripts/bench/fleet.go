@@ -47,7 +47,7 @@ func (f *fleet) stop() {
 	}
 }
 
-func (f *fleet) disk(i int) string { return filepath.Join(f.bench.dir, fmt.Sprint("m", i)) }
+func (f *fleet) disk(i int) string { return filepath.Join(f.dir, fmt.Sprint("m", i)) }
 
 // reaching lets a command find the fleet's ssh.
 func (f *fleet) reaching(c command) command {

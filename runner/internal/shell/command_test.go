@@ -122,7 +122,9 @@ func TestTheEndOfAContextOrLinkKillsTheGroup(t *testing.T) {
 
 		pid, done = sleeper(t.Context(), t, m, dir, "wait")
 		m.Close()
-		<-done
+		if err := <-done; err == nil {
+			t.Error("the command outlived its link")
+		}
 		eventually(t, "the command died with its link", func() bool { return dead(pid) })
 
 		if dead(daemon) {

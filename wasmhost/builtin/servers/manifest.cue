@@ -40,7 +40,7 @@ types: package: {
 	provides:    #"map(spec?.names ?? [spec.name], "package:" + split(#, "=")[0])"#
 	grants:      #"{probe: ["dpkg-query"], commands: ["apt-get"]}"#
 	absent:      #"spec.state == "absent""#
-	sideEffects: "true"
+	sideEffects: true
 	excludes:    #""packages""#
 }
 
@@ -62,8 +62,9 @@ types: service: {
 		let unit = "leaf:/etc/systemd/system/" + spec.name;
 		["package:" + trimSuffix(spec.name, ".service"), unit, unit + ".service"]
 		"""#
-	grants: #"{probe: ["systemctl"]}"#
-	ready:  #"spec?.running ?? (spec?.enabled == nil)"#
+	grants:      #"{probe: ["systemctl"]}"#
+	ready:       #"spec?.running ?? (spec?.enabled == nil)"#
+	sideEffects: true
 }
 
 types: user: {
