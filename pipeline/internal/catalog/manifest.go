@@ -112,7 +112,7 @@ func (t *Type) validate() error {
 			}
 		}
 	}
-	return errors.Join(t.spec.validate(schema.Path{"#Spec"}), t.outputs.validate(schema.Path{"#Outputs"}))
+	return errors.Join(t.spec.validate(schema.Path{"spec"}), t.outputs.validate(schema.Path{"outputs"}))
 }
 
 // parseTrait reads one of a manifest's expressions.

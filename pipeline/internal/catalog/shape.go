@@ -18,7 +18,7 @@ type shape struct {
 	kinds cue.Kind
 	marks Marks
 
-	parts    func() *parts // on demand, since a schema may be recursive
+	parts    func() *parts // on demand, since a run uses few of a manifest's types
 	verdicts sync.Map      // scalar → whether CUE accepts it
 }
 
@@ -112,6 +112,16 @@ func hasValidator(v cue.Value) bool {
 	return false
 }
 
+// inner returns the shape of a part. Where CUE can't tell that without the value, as in
+// a recursive schema, the part may be anything and the whole is checked instead.
+func (p *parts) inner(v cue.Value, outer Marks) *shape {
+	s := newShape(v, outer)
+	if s.kinds == cue.BottomKind {
+		s.kinds, p.whole = cue.TopKind, true
+	}
+	return s
+}
+
 func (p *parts) readObject(v cue.Value, outer Marks) {
 	fields, err := v.Fields(cue.Optional(true))
 	if err != nil {
@@ -119,7 +129,7 @@ func (p *parts) readObject(v cue.Value, outer Marks) {
 	}
 	p.object, p.fields, p.whole = v, map[string]field{}, p.whole || hasValidator(v)
 	for fields.Next() {
-		f := field{shape: newShape(fields.Value(), outer)}
+		f := field{shape: p.inner(fields.Value(), outer)}
 		switch fields.Selector().ConstraintType() {
 		case cue.RequiredConstraint:
 			f.required = true
@@ -131,7 +141,7 @@ func (p *parts) readObject(v cue.Value, outer Marks) {
 		p.names, p.fields[name] = append(p.names, name), f
 	}
 	if rest := v.LookupPath(cue.MakePath(cue.AnyString)); rest.Exists() {
-		p.rest = newShape(rest, outer)
+		p.rest = p.inner(rest, outer)
 	}
 }
 
@@ -154,10 +164,10 @@ func (p *parts) readList(v cue.Value, outer Marks) {
 	}
 	p.list, p.whole = v, p.whole || hasValidator(v)
 	for items.Next() {
-		p.first = append(p.first, newShape(items.Value(), outer))
+		p.first = append(p.first, p.inner(items.Value(), outer))
 	}
 	if item := v.LookupPath(cue.MakePath(cue.AnyIndex)); item.Exists() {
-		p.item = newShape(item, outer)
+		p.item = p.inner(item, outer)
 	}
 }
 
@@ -195,17 +205,17 @@ func valueOf(v cue.Value) any {
 
 // validate looks for marks that don't exist, and for fields that depend on others.
 func (s *shape) validate(path schema.Path) error {
-	const deepest = 6 // a recursive schema has no end
+	const deepest = 8 // a recursive schema may have no end
 	if !s.value.Exists() || len(path) > deepest || s.kinds == cue.TopKind {
 		return nil
 	}
 	if _, err := readMarks(s.value, Marks{}); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if s.kinds == cue.BottomKind {
-		return fmt.Errorf("%s depends on another field; say that in rules instead", path)
-	}
 	for _, name := range s.parts().names {
+		if f := s.parts().fields[name]; f.required && f.value.IncompleteKind() == cue.BottomKind {
+			return fmt.Errorf("%s depends on another field; say that in rules instead", path.Child(name))
+		}
 		if err := s.member(name).validate(path.Child(name)); err != nil {
 			return err
 		}
