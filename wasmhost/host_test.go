@@ -106,7 +106,11 @@ func TestABadCacheCostsOnlyTime(t *testing.T) {
 			works(t, dir)
 		})
 	}
-	works(t, filepath.Join(os.DevNull, "cache"))
+	file := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(file, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	works(t, file)
 }
 
 func TestOldCacheEntriesArePruned(t *testing.T) {
@@ -158,6 +162,18 @@ func TestATailHasWholeLinesOnly(t *testing.T) {
 func TestEmbeddedModulesMatchTheirSource(t *testing.T) {
 	if out, err := exec.Command("sh", "builtin/build.sh", "check").CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestEveryHostFunctionIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../docs/abi.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name := range functions {
+		if !strings.Contains(string(page), "\n| `"+name+"`") {
+			t.Errorf("docs/abi.md has no row for %s", name)
+		}
 	}
 }
 

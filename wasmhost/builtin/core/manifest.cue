@@ -15,9 +15,12 @@ let Program = {
 let Inside = #"map(parents(spec.path), "in:" + #)"#
 let Above = #"map(parents(spec.path), "leaf:" + #)"#
 
+// Adding a user makes a group of that name too.
+let Owners = #"(spec?.owner == nil ? [] : ["user:" + spec.owner]), (spec?.group == nil ? [] : ["group:" + spec.group, "user:" + spec.group])"#
+
 types: [=~"^(file|directory|symlink)$"]: {
 	identity: #""path:" + spec.path"#
-	follows:  #"map(parents(spec.path), "dir:" + #)"#
+	follows:  #"concat(map(parents(spec.path), "dir:" + #), \#(Owners))"#
 	absent:   #"spec?.state == "absent""#
 	cleans:   true
 }
@@ -120,7 +123,7 @@ types: exec: {
 	}
 	#Outputs: stdout: string
 	oneOf: [["check", "creates"]]
-	follows:         #"spec?.dir == nil ? [] : ["dir:" + spec.dir]"#
+	follows:         #"concat(spec?.dir == nil ? [] : ["dir:" + spec.dir], spec?.user == nil ? [] : ["user:" + spec.user])"#
 	grants:          "{commands: concat(\(Program.command), \(Program.undo)), probe: \(Program.check), read: spec?.creates == nil ? [] : [spec.creates]}"
 	reversible:      "spec?.undo != nil"
 	sideEffects:     "true"
