@@ -1,0 +1,145 @@
+package handle
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// A laneKey tells which inspections may share a call.
+type laneKey struct {
+	module, target, child string
+	content               schema.Content
+	purpose               schema.Purpose
+}
+
+func keyOf(o Object, purpose schema.Purpose) laneKey {
+	key := laneKey{module: o.Type.Module.Name, target: o.Target.Name, content: o.Type.Module.Content, purpose: purpose}
+	if !o.Type.Module.Builtin() {
+		key.child = o.Address.Child // the same module may have other grants there
+	}
+	return key
+}
+
+// alone reports whether o needs a call to itself: its time is its own, or it runs
+// a user's command, which may be slow.
+func (c *Caller) alone(o Object) bool {
+	return cmp.Or(o.Timeout, c.Timeout) > 0 || o.Traits.IgnoresTriggers && len(o.Traits.Grants.Probe) > 0
+}
+
+// batchSize lets a machine's files spread over the cores, and an API answer for
+// many objects with one list.
+func batchSize(o Object) int {
+	if o.Type.Realm == schema.OnMachine {
+		return 125
+	}
+	return 1000
+}
+
+// InspectAll inspects objects in as few calls as suits them.
+func (c *Caller) InspectAll(ctx context.Context, purpose schema.Purpose, objects []Object) []schema.Reply {
+	var batches [][]int
+	open := map[laneKey]int{}
+	for i, o := range objects {
+		key := keyOf(o, purpose)
+		if at, ok := open[key]; ok && !c.alone(o) && len(batches[at]) < batchSize(o) {
+			batches[at] = append(batches[at], i)
+			continue
+		}
+		if !c.alone(o) {
+			open[key] = len(batches)
+		}
+		batches = append(batches, []int{i})
+	}
+
+	replies := make([]schema.Reply, len(objects))
+	Each(c.Parallel, batches, func(batch []int) {
+		members := make([]Object, len(batch))
+		for j, i := range batch {
+			members[j] = objects[i]
+		}
+		for j, reply := range c.inspect(ctx, purpose, members) {
+			replies[batch[j]] = reply
+		}
+	})
+	return replies
+}
+
+// Each calls f for all items, at most parallel at a time.
+func Each[T any](parallel int, items []T, f func(T)) {
+	if len(items) == 1 {
+		f(items[0])
+		return
+	}
+	var g errgroup.Group
+	g.SetLimit(parallel)
+	for _, item := range items {
+		g.Go(func() error { f(item); return nil })
+	}
+	_ = g.Wait()
+}
+
+func (c *Caller) inspect(ctx context.Context, purpose schema.Purpose, objects []Object) []schema.Reply {
+	calls := make([]schema.Call, len(objects))
+	for i, o := range objects {
+		calls[i] = c.Call(o, purpose)
+	}
+	return c.batch(ctx, schema.OpInspect, objects, calls)
+}
+
+// A lane gathers the inspections that are asked for while another is under way.
+type lane struct {
+	turn    sync.Mutex // held for the length of a call
+	mu      sync.Mutex
+	waiting []*inspection
+}
+
+type inspection struct {
+	ctx    context.Context
+	object Object
+	reply  *schema.Reply
+}
+
+// Inspect inspects one object. Concurrent steps share calls, and so round trips.
+func (c *Caller) Inspect(ctx context.Context, purpose schema.Purpose, o Object) schema.Reply {
+	if c.alone(o) {
+		return c.inspect(ctx, purpose, []Object{o})[0]
+	}
+	shared, _ := c.lanes.LoadOrStore(keyOf(o, purpose), new(lane))
+	l, mine := shared.(*lane), &inspection{ctx: ctx, object: o}
+	l.mu.Lock()
+	l.waiting = append(l.waiting, mine)
+	l.mu.Unlock()
+
+	l.turn.Lock()
+	defer l.turn.Unlock()
+	if mine.reply == nil {
+		batch := l.take(ctx)
+		objects := make([]Object, len(batch))
+		for i, in := range batch {
+			objects[i] = in.object
+		}
+		for i, reply := range c.inspect(ctx, purpose, objects) {
+			batch[i].reply = &reply
+		}
+	}
+	return *mine.reply
+}
+
+// take removes the inspections that wait under this context.
+func (l *lane) take(ctx context.Context) (batch []*inspection) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.waiting = slices.DeleteFunc(l.waiting, func(in *inspection) bool {
+		if in.ctx == ctx {
+			batch = append(batch, in)
+		}
+		return in.ctx == ctx
+	})
+	return batch
+}

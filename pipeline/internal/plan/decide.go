@@ -1,0 +1,230 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/pipeline/internal/handle"
+	"github.com/belay-run/belay/pipeline/internal/ledger"
+	"github.com/belay-run/belay/pipeline/internal/merge"
+	"github.com/belay-run/belay/schema"
+)
+
+// decide works out the change and the passages of a draft whose object has been
+// inspected. Records is the ledger as it stands just before this step.
+func (p *Plan) decide(ctx context.Context, d *draft, records *ledger.Ledger) error {
+	o, live := d.Object, d.reply.Current
+	d.refusals = append(d.refusals, d.reply.Refusals...)
+	want, err := p.wanted(ctx, d.Step, d.reply)
+	if err != nil {
+		return err
+	}
+	d.Change.Before, d.Change.Fields = live, p.Diff(ctx, o, live, want, d.reply.Replaces...)
+	p.noteDrift(ctx, d.Step)
+	if live != nil && want != nil {
+		if reason := Join(replacedFields(d.Change.Fields), p.recreation(d.Step, records)); reason != "" {
+			p.replace(ctx, d, records, reason)
+			return nil
+		}
+	}
+
+	differs := (live == nil) != (want == nil) || len(d.Change.Fields) > 0
+	rerun := ""
+	if want != nil {
+		rerun = p.rerun(d.Step, records)
+	}
+	after := p.record(d, want, records)
+	d.Change.Action = action(o.Record, after, live, want, differs || rerun != "")
+	if d.Change.Action == schema.None {
+		p.refresh(d.Step, after)
+		return nil
+	}
+	if o.Record != nil {
+		d.Change.Fields = append(d.Change.Fields, lifecycleChanges(o.Record, after)...)
+		if o.Record.Address != after.Address {
+			d.Change.From = o.Record.Address
+		}
+	}
+	if live != nil || rerun == forced || rerun == interrupted {
+		d.because(rerun)
+	}
+	d.because(d.reply.Note)
+
+	// A type whose objects are belay's own once adopted marks them as such, so even that is a write.
+	acts := differs || rerun != "" || d.Change.Action == schema.Adopt && o.Traits.Own
+	passage := d.pass(d.Change.Action, schema.Side{Image: schema.Image{Fields: want, Memory: d.reply.Memory}, Record: after}, acts)
+	if rerun != "" {
+		passage.Purpose = schema.ToRerun
+	}
+	if acts {
+		p.stamp(passage)
+		d.Change.Reversible = reversible(o, d.Change.Action) && (differs || !o.Traits.SideEffects || len(after.Triggers) > 0)
+		noteLargeImage(d.Step)
+	}
+	return nil
+}
+
+func action(before, after *schema.Record, live, want schema.Fields, writes bool) schema.Action {
+	switch {
+	case writes && want == nil:
+		return schema.Delete
+	case writes && live == nil:
+		return schema.Create
+	case before == nil && live != nil:
+		return schema.Adopt
+	case before == nil:
+		return schema.None
+	case before.Address != after.Address:
+		return schema.Move
+	case writes || len(lifecycleChanges(before, after)) > 0:
+		return schema.Update
+	}
+	return schema.None
+}
+
+func reversible(o handle.Object, action schema.Action) bool {
+	loses := action == schema.Delete || action == schema.Replace
+	return !o.Traits.Irreversible && (!o.Traits.HoldsData || !loses) && (!o.Traits.Once || action == schema.Create)
+}
+
+// wanted returns the fields that an inspected object should have: the handler's
+// desired ones, but for those set on create only and for edits that are kept.
+func (p *Plan) wanted(ctx context.Context, s *Step, reply schema.Reply) (schema.Fields, error) {
+	o := s.Object
+	if o.Traits.Absent {
+		return nil, nil
+	}
+	if reply.Desired == nil {
+		return nil, fmt.Errorf("%s: handler %s gave no desired fields", o.Address, o.Type.Module.Name)
+	}
+	if reply.Current == nil || schema.Equal(reply.Current, reply.Desired) {
+		return reply.Desired, nil
+	}
+	want := keepCreateOnly(o, nil, reply.Current, reply.Desired)
+	if !s.Node.KeepEdits || o.Record == nil || o.Record.Fields == nil {
+		return want, nil
+	}
+
+	base := o.Record.Base
+	if base == nil {
+		base = o.Record.Fields
+	}
+	key := func(path schema.Path) string { return o.Type.Marks(path).Key }
+	merged, conflicts, err := merge.Fields(ctx, base, reply.Current, want,
+		merge.Options{Contents: p.Contents, Format: o.Traits.Format, Key: key, Prefer: p.OnConflict})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", o.Address, err)
+	}
+	if len(conflicts) > 0 && p.OnConflict == "" {
+		for _, conflict := range conflicts {
+			s.refuse(schema.Conflict, conflict.String())
+		}
+		return want, nil
+	}
+	return p.Secrets.Mark(merged, want, reply.Current), nil
+}
+
+func keepCreateOnly(o handle.Object, path schema.Path, live, want map[string]any) map[string]any {
+	kept := maps.Clone(want)
+	for _, name := range union(slices.Collect(maps.Keys(live)), slices.Collect(maps.Keys(want))) {
+		innerLive, _ := live[name].(map[string]any)
+		innerWant, _ := want[name].(map[string]any)
+		switch {
+		case schema.Equal(live[name], want[name]):
+		case !o.Type.Marks(path.Child(name)).CreateOnly:
+			if innerLive != nil && innerWant != nil {
+				kept[name] = keepCreateOnly(o, path.Child(name), innerLive, innerWant)
+			}
+		case live[name] == nil:
+			delete(kept, name)
+		default:
+			kept[name] = live[name]
+		}
+	}
+	return kept
+}
+
+const (
+	forced      = "forced"
+	interrupted = "its last run was interrupted, so it runs again"
+	outside     = "changed outside belay"
+)
+
+// rerun returns why an object is to be written even if it looks right.
+func (p *Plan) rerun(s *Step, records *ledger.Ledger) string {
+	r, traits := s.Object.Record, s.Object.Traits
+	switch {
+	case p.Force || sharesAny(s.Node.Tags, p.ForceTags):
+		return forced
+	case r == nil && (s.reply.Current == nil || !traits.SideEffects), traits.IgnoresTriggers && s.reply.Current != nil:
+		return ""
+	case r == nil: // what is adopted has never seen its causes as belay left them
+		r = &schema.Record{Address: s.Node.Address}
+	case r.Unsure && traits.Once:
+		s.refuse(schema.Unsettled, "it runs once, and was interrupted: belay can't tell how far it got")
+		return "its last run was interrupted"
+	case r.Unsure && traits.SideEffects:
+		return interrupted
+	}
+	if pending := records.Pending(r, s.Node.Triggers); len(pending) > 0 && !traits.IgnoresTriggers {
+		return "triggered by " + strings.Join(pending, ", ")
+	}
+	return ""
+}
+
+// noteDrift marks the differences that belay didn't cause.
+func (p *Plan) noteDrift(ctx context.Context, s *Step) {
+	o := s.Object
+	if o.Record == nil || o.Record.Unsure || len(s.Change.Fields) == 0 || schema.Equal(o.Record.Fields, s.reply.Current) {
+		return
+	}
+	switch {
+	case s.reply.Current == nil && o.Traits.IgnoresTriggers:
+		s.because("it is no longer done")
+		return
+	case s.reply.Current == nil:
+		s.because(outside + ": it is gone")
+		return
+	case o.Record.Fields == nil:
+		s.because(outside + ": it is back")
+		return
+	}
+	// A field that belay never set has not drifted.
+	var drifted []string
+	for _, change := range p.Diff(ctx, o, o.Record.Fields, s.reply.Current) {
+		if change.Before != nil {
+			drifted = append(drifted, change.Path)
+		}
+	}
+	for i, field := range s.Change.Fields {
+		s.Change.Fields[i].Drifted = slices.Contains(drifted, field.Path)
+	}
+	if slices.ContainsFunc(s.Change.Fields, func(f schema.FieldChange) bool { return f.Drifted }) {
+		s.because(outside)
+	}
+}
+
+func lifecycleChanges(before, after *schema.Record) (changes []schema.FieldChange) {
+	if before.Protect != after.Protect {
+		changes = append(changes, schema.FieldChange{Path: "protect", Before: before.Protect, After: after.Protect})
+	}
+	if before.Retain != after.Retain {
+		changes = append(changes, schema.FieldChange{Path: "retain", Before: before.Retain, After: after.Retain})
+	}
+	return changes
+}
+
+func noteLargeImage(s *Step) {
+	large := false
+	s.reply.Current.Rewrite(func(leaf any) any {
+		content, _ := schema.Reveal(leaf).(schema.Content)
+		large = large || content.Size > schema.MaxStored
+		return nil
+	})
+	if large {
+		s.because("its old content is too large for state, so the copy for undo stays on the target")
+	}
+}

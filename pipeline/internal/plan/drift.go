@@ -1,0 +1,85 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/belay-run/belay/pipeline/internal/dag"
+	"github.com/belay-run/belay/pipeline/internal/handle"
+	"github.com/belay-run/belay/schema"
+)
+
+// A Sighting is a recorded object, and what inspection says of it now.
+type Sighting struct {
+	Object handle.Object
+	Reply  schema.Reply
+}
+
+// Survey inspects each selected record. The plan that it returns has no steps: only
+// the graph, and the values that the records give.
+func Survey(ctx context.Context, in Input) (*Plan, []Sighting, error) {
+	p := newPlan(in)
+	if in.Expand != nil {
+		var err error
+		if p.Graph, err = in.Expand(dag.Known{Chosen: p.chosen}); err != nil {
+			return nil, nil, err
+		}
+		p.Values.fromRecords(p.Graph, in.Ledger)
+	}
+	if err := p.checkFilter(); err != nil {
+		return nil, nil, err
+	}
+	var objects []handle.Object
+	for _, s := range p.unclaimed(ctx) {
+		objects = append(objects, s.Object)
+	}
+	if err := gather(p.problems); err != nil {
+		return nil, nil, in.Secrets.Error(err)
+	}
+	sightings := make([]Sighting, len(objects))
+	for i, reply := range p.InspectAll(ctx, schema.ToConfirm, objects) {
+		if reply.Err != nil {
+			p.problems = append(p.problems, fmt.Errorf("%s: %w", objects[i].Address, reply.Err))
+		}
+		sightings[i] = Sighting{objects[i], reply}
+	}
+	return p, sightings, gather(p.problems)
+}
+
+// LookUp makes the lookups whose inputs are known.
+func (p *Plan) LookUp(ctx context.Context) error {
+	for _, n := range p.Graph.Nodes {
+		if n.Lookup {
+			if err := p.resolve(ctx, &draft{Step: &Step{Node: n}, selected: true}); err != nil {
+				return p.Secrets.Error(err)
+			}
+		}
+	}
+	return nil
+}
+
+// Drift compares the live objects with what was last applied, whatever the bundle says now.
+// Each change leads from the live object back to that.
+func Drift(ctx context.Context, in Input) (*schema.Plan, error) {
+	_, sightings, err := Survey(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	shown := Empty(in.Name, in.State.Release.Version)
+	for _, sighting := range sightings {
+		o, live := sighting.Object, sighting.Reply.Current
+		s := stepFor(o)
+		if !o.Same(live, o.Record.Fields) {
+			s.Change.Action = action(o.Record, o.Record, live, o.Record.Fields, true)
+			s.Change.Fields = in.Diff(ctx, o, live, o.Record.Fields)
+			for i := range s.Change.Fields {
+				s.Change.Fields[i].Drifted = true
+			}
+			if s.because(outside); live == nil {
+				s.Change.Reason += ": it is gone"
+			}
+		}
+		Add(shown, s.Change)
+	}
+	return shown, nil
+}

@@ -1,0 +1,167 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/belay-run/belay/pipeline/internal/dag"
+	"github.com/belay-run/belay/pipeline/internal/handle"
+	"github.com/belay-run/belay/pipeline/internal/ledger"
+	"github.com/belay-run/belay/schema"
+)
+
+// byItsAddress starts the identity of an object that has no other.
+const byItsAddress = "address:"
+
+func identityOf(o handle.Object) string {
+	return cmp.Or(o.Traits.Identity, byItsAddress+o.Address.String())
+}
+
+func labelAt(place, label string) string { return place + "\x00" + label }
+
+// placeOf tells where o's target leads. Each target is asked once.
+func (p *Plan) placeOf(ctx context.Context, o handle.Object) (string, error) {
+	ask := sync.OnceValues(func() (string, error) {
+		place, err := p.Caller.Targets.Place(ctx, o.Target, o.Type.Realm)
+		if err != nil {
+			err = fmt.Errorf("target %s: %w", o.Target.Name, err)
+		}
+		return place, err
+	})
+	first, _ := p.places.LoadOrStore(labelAt(o.Target.Name, string(o.Type.Realm)), ask)
+	return first.(func() (string, error))()
+}
+
+// index prepares the stored records for matching.
+func (p *Plan) index() {
+	p.moved, p.renamed = map[string]schema.Address{}, map[ledger.Key]*schema.Record{}
+	for _, r := range p.Ledger.All() {
+		for _, label := range r.Made {
+			p.made[labelAt(r.Place, label)] = true
+		}
+		if to := Moved(r.Address, p.Graph.Moved); to != r.Address {
+			p.moved[r.ID] = to
+			if strings.HasPrefix(r.Identity, byItsAddress) {
+				p.renamed[ledger.Key{Place: r.Place, Identity: byItsAddress + to.String()}] = r
+			}
+		}
+	}
+}
+
+// Moved returns where a list of moves takes an address. Moves may chain.
+func Moved(a schema.Address, moves []dag.Move) schema.Address {
+	for range moves {
+		before := a
+		for _, m := range moves {
+			a, _ = MoveOnce(a, m)
+		}
+		if a == before {
+			break
+		}
+	}
+	return a
+}
+
+// MoveOnce returns where one move takes an address, and whether it concerns it.
+func MoveOnce(a schema.Address, m dag.Move) (schema.Address, bool) {
+	block := m.From
+	block.Target = ""
+	switch {
+	case m.From.Target != "" && m.From.Target != a.Target:
+		return a, false
+	case a.Resource() == m.From.Resource() && (!m.From.Keyed || a.Keyed && a.Key == m.From.Key):
+		a.Child, a.Name = m.To.Child, m.To.Name
+		if m.From.Keyed || m.To.Keyed {
+			a.Key, a.Keyed = m.To.Key, m.To.Keyed
+		}
+	case (schema.Address{Name: a.Child}).In(block.String()):
+		to := m.To
+		to.Target = ""
+		a.Child = to.String() + strings.TrimPrefix(a.Child, block.String())
+	default:
+		return a, false
+	}
+	a.Target = cmp.Or(m.To.Target, a.Target)
+	return a, true
+}
+
+// Rename returns r at another address.
+func Rename(r *schema.Record, to schema.Address) *schema.Record {
+	renamed := *r
+	renamed.Address = to
+	if strings.HasPrefix(r.Identity, byItsAddress) {
+		renamed.Identity = byItsAddress + to.String()
+	}
+	return &renamed
+}
+
+// claim notes that s wants the object with this identity, and gives it the record
+// that state has of that object, whichever address it is under.
+func (p *Plan) claim(s *Step, identity string) error {
+	key := ledger.Key{Place: s.place, Identity: identity}
+	p.settling.Lock()
+	defer p.settling.Unlock()
+	if rival := p.claims[key]; rival != nil && rival.Node != s.Node {
+		return schema.Diagnostics{{
+			Severity: schema.Error, Position: s.Node.Position,
+			Message:    fmt.Sprintf("%s and %s are the same object, %s", rival.Node.Address, s.Node.Address, identity),
+			Suggestion: "describe each object once",
+			Related:    []schema.Related{{Message: rival.Node.Address.String() + " is here", Position: rival.Node.Position}},
+		}}
+	}
+	p.claims[key] = s
+	if s.Object.Record != nil {
+		return nil
+	}
+	r := cmp.Or(p.Ledger.Of(key), p.renamed[key])
+	if r == nil {
+		return nil
+	}
+	if _, leaves := p.moved[r.ID]; leaves && strings.HasPrefix(identity, byItsAddress) && p.renamed[key] != r && r.Address == s.Node.Address {
+		return nil // moved has freed the name for another resource
+	}
+	s.Object.Record = r
+	return nil
+}
+
+// checkKey refuses a step on a record whose secrets can't be read.
+func (p *Plan) checkKey(r *schema.Record) error {
+	sealed := false
+	if p.State.KeyErr != nil {
+		r.Rewrite(func(leaf any) any {
+			sealed = sealed || schema.Holds[schema.Sealed](leaf)
+			return nil
+		})
+	}
+	if !sealed {
+		return nil
+	}
+	return schema.Refusal{Ground: schema.NoKey, Message: p.State.KeyErr.Error()}
+}
+
+// stored describes a record's object, reached as the bundle now says to reach its target.
+func (p *Plan) stored(ctx context.Context, r *schema.Record) (handle.Object, error) {
+	if err := p.checkKey(r); err != nil {
+		return handle.Object{}, err
+	}
+	o, err := p.Stored(ctx, r)
+	if err != nil {
+		return o, err
+	}
+	if t := p.Graph.Targets[r.Target.Name]; t != nil {
+		o.Target = t.Target
+	}
+	place, err := p.placeOf(ctx, o)
+	if err == nil && place != r.Place {
+		err = elsewhere(r, place)
+	}
+	return o, err
+}
+
+func elsewhere(r *schema.Record, place string) error {
+	return schema.Refusal{Ground: schema.Elsewhere, Message: fmt.Sprintf("target %s leads to %s now, but its objects are on %s",
+		r.Target.Name, cmp.Or(place, "this machine"), cmp.Or(r.Place, "this machine"))}
+}

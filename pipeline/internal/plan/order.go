@@ -1,0 +1,239 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/belay-run/belay/pipeline/internal/dag"
+	"github.com/belay-run/belay/schema"
+)
+
+// order gives the steps their edges and sorts them.
+func (p *Plan) order() {
+	position := make(map[*dag.Node]int, len(p.Graph.Nodes))
+	for i, n := range p.Graph.Nodes {
+		position[n] = i - len(p.Graph.Nodes) // before the steps with no node
+	}
+	slices.SortStableFunc(p.Steps, func(a, b *Step) int {
+		return cmp.Or(cmp.Compare(p.cost(a), p.cost(b)), cmp.Compare(position[a.Node], position[b.Node]))
+	})
+	writes, removals := p.split()
+	p.declaredEdges()
+	p.labelEdges(writes, false)
+	p.labelEdges(removals, true)
+	p.removalEdges(writes, removals)
+	p.hookEdges()
+	p.Steps = sorted(p.Steps)
+	for _, batch := range append(p.rolloutEdges(), p.Steps) {
+		p.deletesLast(batch)
+	}
+	p.Steps = sorted(p.Steps)
+	p.markLate()
+}
+
+func (p *Plan) cost(s *Step) float64 {
+	if t := p.Graph.Targets[s.Object.Target.Name]; t != nil {
+		return t.Cost
+	}
+	return 0
+}
+
+func (p *Plan) split() (writes, removals []*Step) {
+	for _, s := range p.Steps {
+		if s.Removes() {
+			removals = append(removals, s)
+		} else if s.Node != nil {
+			writes = append(writes, s)
+		}
+	}
+	return writes, removals
+}
+
+// meet adds a step that stands for all of these, so that many can wait for many cheaply.
+func (p *Plan) meet(steps []*Step, until Until) *Step {
+	m := meeting()
+	for _, s := range steps {
+		m.wait(s, until)
+	}
+	p.Steps = append(p.Steps, m)
+	return m
+}
+
+func (p *Plan) declaredEdges() {
+	for n, s := range p.steps {
+		for _, edge := range n.Edges {
+			if before := p.steps[edge.To]; before != nil {
+				s.Waits = append(s.Waits, Wait{On: before, Until: Ready})
+			}
+		}
+	}
+}
+
+// labelEdges puts what follows a label after what provides it; in reverse, before.
+func (p *Plan) labelEdges(steps []*Step, reverse bool) {
+	labels := func(s *Step) (first, then []string) {
+		if reverse {
+			return s.Object.Traits.Follows, s.Object.Traits.Provides
+		}
+		return s.Object.Traits.Provides, s.Object.Traits.Follows
+	}
+	earlier := map[string][]*Step{}
+	for _, s := range steps {
+		first, _ := labels(s)
+		for _, label := range first {
+			earlier[labelAt(s.place, label)] = append(earlier[labelAt(s.place, label)], s)
+		}
+	}
+	for _, s := range steps {
+		_, then := labels(s)
+		for _, label := range then {
+			key := labelAt(s.place, label)
+			if len(earlier[key]) > 1 {
+				earlier[key] = []*Step{p.meet(earlier[key], Applied)}
+			}
+			for _, before := range earlier[key] {
+				s.wait(before, Applied)
+			}
+		}
+	}
+}
+
+// removalEdges has each removal wait for what used to need it, and puts it before
+// the writes that it triggers or is in the way of.
+func (p *Plan) removalEdges(writes, removals []*Step) {
+	if len(removals) == 0 {
+		return
+	}
+	byAddress, byLabel, replaced := map[string][]*Step{}, byProvided(removals), map[string]*Step{}
+	for _, s := range removals {
+		byAddress[s.Change.Address.String()] = append(byAddress[s.Change.Address.String()], s)
+	}
+
+	first := map[[2]*Step]bool{} // removals that go before a write, although it used to need them
+	for _, s := range writes {
+		for _, removal := range slices.Concat(s.triggeredBy(removals), s.displaced(byLabel)) {
+			s.wait(removal, Applied)
+			first[[2]*Step{removal, s}] = true
+			removal.Waits = slices.DeleteFunc(removal.Waits, func(w Wait) bool { return w.On == s })
+		}
+		if s.deletes() {
+			replaced[s.Change.Address.String()] = s
+		}
+	}
+	for _, s := range slices.Concat(writes, removals) {
+		if s.Object.Record == nil {
+			continue
+		}
+		for _, need := range s.Object.Record.Needs {
+			if s.Removes() && replaced[need] != nil {
+				replaced[need].wait(s, Applied)
+			}
+			for _, removal := range byAddress[need] {
+				if !first[[2]*Step{removal, s}] {
+					removal.wait(s, Applied)
+				}
+			}
+		}
+	}
+}
+
+func (s *Step) triggeredBy(removals []*Step) []*Step {
+	names := slices.Concat(s.Node.Triggers, s.Node.RecreateWith)
+	if len(names) == 0 || !s.Changes() {
+		return nil
+	}
+	causes := slices.DeleteFunc(slices.Clone(removals), func(r *Step) bool { return !slices.ContainsFunc(names, r.Change.Address.In) })
+	// A reader on a target that the cause is on too cares for that instance alone.
+	return slices.DeleteFunc(causes, func(r *Step) bool {
+		return r.Change.Address.Target != s.Change.Address.Target && slices.ContainsFunc(s.Node.Edges, func(e dag.Edge) bool {
+			return e.To.Address.Resource() == r.Change.Address.Resource() && e.To.Address.Target == s.Change.Address.Target
+		})
+	})
+}
+
+func (s *Step) displaced(byLabel map[string][]*Step) (removals []*Step) {
+	for _, label := range s.Object.Traits.Displaces {
+		removals = append(removals, byLabel[labelAt(s.place, label)]...)
+	}
+	return removals
+}
+
+// hookEdges adds a step for the after hooks of each bundle that has some, and has changes.
+func (p *Plan) hookEdges() {
+	for _, b := range slices.Backward(p.Graph.Bundles) {
+		if !b.HasAfterHooks() {
+			continue
+		}
+		hook, nodes := meeting(), 0
+		inside := map[*Step]bool{}
+		for _, s := range p.Steps {
+			if s.Within(b.Child) {
+				hook.wait(s, Ready)
+				inside[s] = true
+				if s.Node != nil {
+					nodes++
+				}
+			}
+		}
+		if !slices.ContainsFunc(hook.Waits, func(w Wait) bool { return w.On.Changes() }) {
+			continue
+		}
+		// What needs a whole child needs its hooks too.
+		for _, s := range p.Steps {
+			if !inside[s] && nodes > 0 && count(s.Waits, func(w Wait) bool { return inside[w.On] && !w.weak }) == nodes {
+				s.wait(hook, Applied)
+			}
+		}
+		hook.AfterHook, hook.Change.Address.Child = b, b.Child
+		p.Steps = append(p.Steps, hook)
+	}
+}
+
+// Within reports whether the step belongs to this child, or to one below it. All belong to the root.
+func (s *Step) Within(child string) bool {
+	a := s.Change.Address
+	return (a.Name != "" || s.AfterHook != nil) && (child == "" || (schema.Address{Name: a.Child}).In(child))
+}
+
+func count[T any](items []T, test func(T) bool) (n int) {
+	for _, item := range items {
+		if test(item) {
+			n++
+		}
+	}
+	return n
+}
+
+// deletesLast has each removal among the steps wait for every write that doesn't wait for it.
+func (p *Plan) deletesLast(steps []*Step) {
+	removals := slices.DeleteFunc(slices.Clone(steps), func(s *Step) bool { return !s.Removes() })
+	if len(removals) == 0 {
+		return
+	}
+	writes := slices.DeleteFunc(slices.Clone(steps), func(s *Step) bool { return s.Node == nil })
+	early := upstream(writes)
+	held := downstream(p.Steps, func(s *Step) bool { return s.Removes() && early[s] })
+	unheld := p.meet(slices.DeleteFunc(slices.Clone(writes), func(s *Step) bool { return held[s] }), Over)
+	all := p.meet(writes, Over)
+	for _, s := range removals {
+		if early[s] {
+			s.wait(unheld, Over)
+		} else {
+			s.wait(all, Over)
+		}
+	}
+}
+
+// markLate settles which steps wait for verify: those that destroy data, unless a
+// write needs them gone, and those that wait for them.
+func (p *Plan) markLate() {
+	if !slices.ContainsFunc(p.Steps, func(s *Step) bool { return s.Late }) {
+		return
+	}
+	writes, _ := p.split()
+	early := upstream(writes)
+	late := downstream(p.Steps, func(s *Step) bool { return s.Late && !early[s] })
+	for _, s := range p.Steps {
+		s.Late = late[s]
+	}
+}

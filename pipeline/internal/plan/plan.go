@@ -1,0 +1,160 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/belay-run/belay/pipeline/internal/dag"
+	"github.com/belay-run/belay/pipeline/internal/handle"
+	"github.com/belay-run/belay/pipeline/internal/judge"
+	"github.com/belay-run/belay/pipeline/internal/ledger"
+	"github.com/belay-run/belay/schema"
+)
+
+// Input is what every kind of plan starts from.
+type Input struct {
+	*handle.Caller
+	schema.PlanOptions
+	Name    string
+	State   *schema.State
+	Ledger  *ledger.Ledger                      // State's records, kept up to date by apply
+	Expand  func(dag.Known) (*dag.Graph, error) // nil without a bundle
+	Lookups map[string]any                      // results by address; those that are there aren't made again
+}
+
+// A Plan is a run before it happens.
+type Plan struct {
+	Input
+	Shown  *schema.Plan
+	Steps  []*Step    // each after those it waits for
+	Graph  *dag.Graph // empty without a bundle
+	Values *Values
+	Judge  *judge.Judge
+	// Release is what to store for the bundle as a whole; nil to work it out from Graph.
+	Release *schema.Release
+
+	steps    map[*dag.Node]*Step
+	claims   map[ledger.Key]*Step      // who wants each object
+	moved    map[string]schema.Address // by record ID, where moved takes it
+	renamed  map[ledger.Key]*schema.Record
+	made     map[string]bool // by place and label, the shared things that belay made
+	provided map[string]bool // the same for what resources provide, and so must stay
+	future   *ledger.Ledger  // the records as they will be, as far as decided
+	places   sync.Map
+	problems []error
+	settling sync.Mutex // guards claims during apply
+}
+
+func newPlan(in Input) *Plan {
+	return &Plan{
+		Input: in, Graph: &dag.Graph{}, Values: &Values{}, future: ledger.New(),
+		steps: map[*dag.Node]*Step{}, claims: map[ledger.Key]*Step{}, made: map[string]bool{}, provided: map[string]bool{},
+	}
+}
+
+// Make plans the way from the live objects to what the bundle describes.
+func Make(ctx context.Context, in Input) (*Plan, error) {
+	p, err := expanded(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	selected, err := p.selection()
+	if err != nil {
+		return nil, err
+	}
+	p.want(ctx, selected, true)
+	if len(p.problems) == 0 {
+		p.drop(ctx)
+	}
+	return p, p.finish(ctx)
+}
+
+// Destroy plans the removal of all that state holds.
+func Destroy(ctx context.Context, in Input) (*Plan, error) {
+	p, err := withoutNodes(in)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := p.selection(); err != nil {
+		return nil, err
+	}
+	p.Release = &schema.Release{}
+	if Filtered(in.Filter) {
+		p.Release = &in.State.Release
+	}
+	p.drop(ctx)
+	return p, p.finish(ctx)
+}
+
+// withoutNodes starts a plan that takes only targets, settings, hooks and policies from the bundle.
+func withoutNodes(in Input) (*Plan, error) {
+	p := newPlan(in)
+	if in.Expand == nil {
+		return p, nil
+	}
+	g, err := in.Expand(dag.Known{Chosen: p.chosen})
+	if err != nil {
+		return nil, err
+	}
+	p.Values.fromRecords(g, in.Ledger)
+	p.Graph = &dag.Graph{Name: g.Name, Version: g.Version, Settings: g.Settings, Targets: g.Targets, Bundles: g.Bundles}
+	return p, nil
+}
+
+// finish orders the steps, has them judged, and writes the plan out for its readers.
+func (p *Plan) finish(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return context.Cause(ctx)
+	}
+	for _, s := range p.Steps {
+		if s.failure != nil {
+			p.problems = append(p.problems, s.failure)
+		}
+	}
+	if err := p.Secrets.Error(gather(p.problems)); err != nil {
+		return err
+	}
+	p.order()
+	var err error
+	if p.Judge, err = judge.New(ctx, p.Graph, p.Catalog, p.World, p.PlanOptions); err != nil {
+		return err
+	}
+	return p.show(ctx)
+}
+
+// gather makes one error of many. Bad input comes first, since the rest may follow from it.
+func gather(problems []error) error {
+	var diagnostics schema.Diagnostics
+	var refusals schema.Refusals
+	var others []error
+	seen := map[string]bool{}
+	for _, err := range problems {
+		if seen[err.Error()] {
+			continue
+		}
+		seen[err.Error()] = true
+		if ds, ok := errors.AsType[schema.Diagnostics](err); ok {
+			diagnostics = append(diagnostics, ds...)
+		} else if r, ok := errors.AsType[schema.Refusal](err); ok {
+			refusals = append(refusals, r)
+		} else {
+			others = append(others, err)
+		}
+	}
+	switch {
+	case diagnostics != nil:
+		return diagnostics
+	case refusals != nil:
+		return refusals
+	}
+	return errors.Join(others...)
+}
+
+// NextRun returns the ID that a run started now would get.
+func (in Input) NextRun() int {
+	if in.State.Last == nil {
+		return 1
+	}
+	return in.State.Last.ID + 1
+}

@@ -1,0 +1,125 @@
+package plan
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/belay-run/belay/pipeline/internal/ledger"
+	"github.com/belay-run/belay/schema"
+)
+
+// record returns what state is to hold of a draft's object once it has these fields.
+func (p *Plan) record(d *draft, fields schema.Fields, records *ledger.Ledger) *schema.Record {
+	n, o, old := d.Node, d.Object, d.Object.Record
+	r := &schema.Record{
+		Address: n.Address, Type: n.Type.Name, Module: n.Type.Module, Target: o.Target, Place: d.place,
+		Identity: identityOf(o), UID: d.reply.UID, Spec: d.resolved.Spec, Input: d.resolved.Input,
+		Fields: fields, Memory: d.reply.Memory, Tags: n.Tags, Own: n.Adopt == "own" || n.Adopt == "" && o.Traits.Own,
+		Anchors: records.Anchors(n.RecreateWith, n.Address.Target),
+	}
+	if d.reply.Identity != r.Identity {
+		r.Canonical = d.reply.Identity
+	}
+	if n.KeepEdits && fields != nil && !schema.Equal(fields, d.reply.Desired) {
+		r.Base = d.reply.Desired
+	}
+	if !o.Traits.IgnoresTriggers {
+		r.Triggers = records.Digests(n.Triggers, n.Address.Target)
+	}
+	if n.Timeout > 0 {
+		r.Timeout = n.Timeout.String()
+	}
+	for _, edge := range n.Edges {
+		if !edge.To.Lookup {
+			r.Needs = append(r.Needs, edge.To.Address.String())
+		}
+	}
+
+	if old == nil {
+		old = &schema.Record{ID: newToken(), Address: n.Address, Run: p.NextRun()}
+		if d.reply.Current != nil && (!o.Traits.Own || !r.Own) {
+			old.Original = new(imageOf(d.reply))
+		}
+	}
+	r.ID, r.Run, r.Stamp, r.Version, r.Parts = old.ID, old.Run, old.Stamp, old.Version, old.Parts
+	r.Outputs = Overlay(old.Outputs, d.reply.Outputs)
+	if d.reply.Current != nil || !o.Traits.SideEffects {
+		r.Original = old.Original // what a command makes from nothing is belay's own
+	}
+	if r.Made = old.Made; d.reply.Current == nil && fields != nil {
+		r.Made = p.shared(d)
+	}
+	protect(r, old, n.Protect, n.Retain)
+	return r
+}
+
+// shared returns the labels of what a create makes on its way, and of what it
+// lives in that earlier creates made. The last one to leave takes those with it.
+func (p *Plan) shared(d *draft) []string {
+	made := slices.DeleteFunc(slices.Clone(d.Object.Traits.Follows), func(label string) bool { return !p.made[labelAt(d.place, label)] })
+	var planned []string
+	if before := p.steps[d.Node]; before != nil {
+		planned = before.reply.Makes // a sibling may have made them since
+	}
+	if made = union(made, d.reply.Makes, planned); len(made) > 0 {
+		return made
+	}
+	return nil
+}
+
+// protect sets protection as the block says. Where it is silent, what came with a move stays.
+func protect(r, old *schema.Record, protect, retain *bool) {
+	inherits := old.Inherited || old.Address != r.Address
+	r.Protect, r.Retain = inherits && old.Protect, inherits && old.Retain
+	r.Inherited = r.Protect && protect == nil || r.Retain && retain == nil
+	if protect != nil {
+		r.Protect = *protect
+	}
+	if retain != nil {
+		r.Retain = *retain
+	}
+}
+
+// stamp marks a passage's record as changed by it.
+func (p *Plan) stamp(passage *Passage) {
+	r := passage.Entry.After.Record
+	r.Run, r.Stamp, r.Version = p.NextRun(), passage.Entry.Token, p.Graph.Version
+}
+
+// refresh has an unchanged object's record stored if anything in it is news.
+func (p *Plan) refresh(s *Step, r *schema.Record) {
+	old := s.Object.Record
+	if old == nil {
+		s.Refresh = r
+		return
+	}
+	// Live outputs and a handler's notes change all the time, and are no reason to write.
+	quiet := *r
+	quiet.Outputs, quiet.Memory = old.Outputs, old.Memory
+	if sameRecord(&quiet, old) {
+		s.Object.Record = r
+	} else {
+		s.Refresh = r
+	}
+}
+
+func sameRecord(a, b *schema.Record) bool {
+	values := func(r *schema.Record) []any {
+		return []any{r.Spec, r.Fields, orNil(r.Input), r.Base, orNil(r.Module.Allow), schema.Holds[schema.Secret](r.Spec)}
+	}
+	rest := func(r schema.Record) schema.Record {
+		r.Spec, r.Fields, r.Input, r.Base, r.Module.Allow = nil, nil, nil, nil, nil
+		if len(r.Tags) == 0 {
+			r.Tags = nil
+		}
+		return r
+	}
+	return schema.Equal(values(a), values(b)) && reflect.DeepEqual(rest(*a), rest(*b))
+}
+
+func orNil(fields schema.Fields) schema.Fields {
+	if len(fields) == 0 {
+		return nil
+	}
+	return fields
+}

@@ -1,0 +1,106 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// NextRelease returns what the bundle as a whole comes to, with the values known now.
+func (p *Plan) NextRelease() (schema.Release, error) {
+	if p.Release != nil {
+		return *p.Release, nil
+	}
+	var root schema.Release
+	for _, b := range p.Graph.Bundles {
+		resolved, err := b.Resolve(p.Values.Get)
+		if err != nil {
+			return root, err
+		}
+		release := schema.Release{Exports: orNil(resolved.Exports), Metadata: orNil(resolved.Metadata)}
+		if b.Child == "" {
+			root, root.Version = release, p.Graph.Version
+			continue
+		}
+		if root.Children == nil {
+			root.Children = map[string]schema.Release{}
+		}
+		root.Children[b.Child] = release
+	}
+	return root, nil
+}
+
+// showRelease lists what becomes of children, exports and metadata.
+func (p *Plan) showRelease() error {
+	after, err := p.NextRelease()
+	if err != nil {
+		return err
+	}
+	before, shown := p.State.Release, p.Shown
+	children := union(slices.Collect(maps.Keys(before.Children)), slices.Collect(maps.Keys(after.Children)))
+	for _, child := range slices.Insert(children, 0, "") {
+		was, will := before, after
+		if child != "" {
+			was, will = before.Children[child], after.Children[child]
+			_, existed := before.Children[child]
+			_, exists := after.Children[child]
+			shown.Children = append(shown.Children, schema.NamedChange{Name: child, Status: p.childStatus(child, existed, exists)})
+		}
+		shown.Exports = append(shown.Exports, namedChanges(child, was.Exports, will.Exports)...)
+		shown.Metadata = append(shown.Metadata, namedChanges(child, was.Metadata, will.Metadata)...)
+		shown.ResolvedAtApply = slices.Concat(shown.ResolvedAtApply,
+			unknownPaths(child, schema.Path{"exports"}, will.Exports), unknownPaths(child, schema.Path{"metadata"}, will.Metadata))
+	}
+	for _, b := range p.Graph.Bundles {
+		if resolved, err := b.Resolve(p.Values.Get); err == nil && p.changesIn(b.Child, (*Step).Changes) {
+			var errs []error
+			for _, hook := range slices.Concat(resolved.Before, resolved.After, resolved.Failure) {
+				errs = append(errs, p.Caller.Targets.PermitHook(hook))
+			}
+			shown.Refusals = append(shown.Refusals, refusalsAmong(schema.Address{}, errs)...)
+		}
+	}
+	return nil
+}
+
+func (p *Plan) changesIn(child string, test func(*Step) bool) bool {
+	return slices.ContainsFunc(p.Steps, func(s *Step) bool { return s.Within(child) && test(s) })
+}
+
+func (p *Plan) childStatus(child string, existed, exists bool) string {
+	// An include's recreateWith is on every node inside it.
+	recreated := func(s *Step) bool {
+		return s.Node != nil && s.Change.Action == schema.Replace && p.recreation(s, p.future) != ""
+	}
+	kept := func(s *Step) bool { return s.Node != nil && s.Object.Record != nil && !recreated(s) }
+	switch {
+	case !existed:
+		return "new"
+	case !exists:
+		return "removed"
+	case p.changesIn(child, recreated) && !p.changesIn(child, kept):
+		return "recreated"
+	case p.changesIn(child, (*Step).Changes):
+		return "changed"
+	}
+	return "unchanged"
+}
+
+func namedChanges(child string, before, after schema.Fields) (changes []schema.NamedChange) {
+	for _, name := range union(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after))) {
+		was, existed := before[name]
+		will, exists := after[name]
+		change := schema.NamedChange{Name: qualified(child, name), Status: "changed", Before: was, After: will, Unknown: schema.Holds[schema.Unknown](will)}
+		switch {
+		case !existed:
+			change.Status = "new"
+		case !exists:
+			change.Status = "removed"
+		case schema.Equal(was, will):
+			change.Status = "unchanged"
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}

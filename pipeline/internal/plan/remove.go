@@ -1,0 +1,211 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/pipeline/internal/glob"
+	"github.com/belay-run/belay/pipeline/internal/handle"
+	"github.com/belay-run/belay/pipeline/internal/ledger"
+	"github.com/belay-run/belay/schema"
+)
+
+// drop plans the removal of each selected record that no node has claimed.
+func (p *Plan) drop(ctx context.Context) {
+	removals := p.unclaimed(ctx)
+	var inspected []*Step
+	var objects []handle.Object
+	for _, s := range removals {
+		if !s.Object.Record.Retain {
+			inspected, objects = append(inspected, s), append(objects, s.Object)
+		}
+	}
+	for i, reply := range p.InspectAll(ctx, schema.ToRemove, objects) {
+		inspected[i].reply = reply
+	}
+
+	successors, leaving := map[schema.Address]*Step{}, map[ledger.Key]bool{}
+	for _, s := range p.Steps {
+		if s.Node != nil && s.Changes() && s.Object.Record == nil && !s.Object.Traits.Absent {
+			successors[s.Change.Address] = s
+		}
+	}
+	for _, s := range removals {
+		r := s.Object.Record
+		p.remove(ctx, s)
+		for _, key := range ledger.Keys(r) {
+			leaving[key] = s.Change.Action == schema.Delete
+		}
+		if successor := successors[r.Address]; successor != nil && !r.Retain && r.Fields != nil {
+			p.succeed(ctx, successor, s)
+		}
+	}
+	for _, s := range removals {
+		stay := slices.DeleteFunc(s.reply.Holds, func(id string) bool { return leaving[ledger.Key{Place: s.place, Identity: id}] })
+		p.guardHeld(s, stay)
+	}
+	p.awaitRoom(removals)
+	p.Steps = append(p.Steps, removals...)
+	p.guardDependents(removals)
+}
+
+func (p *Plan) unclaimed(ctx context.Context) (removals []*Step) {
+	claimed := map[string]bool{}
+	for _, s := range p.claims {
+		if r := s.Object.Record; r != nil {
+			claimed[r.ID] = true
+		}
+	}
+	selects := Selects(p.Filter, p.Graph.Targets)
+	for _, r := range p.Ledger.All() {
+		if claimed[r.ID] || !selects(r.Address, r.Tags) {
+			continue
+		}
+		o, err := p.stored(ctx, r)
+		if err != nil {
+			p.problems = append(p.problems, err)
+			continue
+		}
+		s := stepFor(o)
+		s.place = r.Place
+		removals = append(removals, s)
+	}
+	return removals
+}
+
+// remove decides how an inspected object leaves belay's care.
+func (p *Plan) remove(ctx context.Context, s *Step) {
+	o, r, live := s.Object, s.Object.Record, s.reply.Current
+	s.Change.Action, s.Change.Tags, s.Change.Spec, s.Change.Before = schema.Delete, r.Tags, r.Spec, live
+	if refusal, ok := s.reply.Err.(schema.Refusal); ok && refusal.Ground == schema.NoGrant {
+		s.refuse(schema.NoGrant, refusal.Message)
+		s.because("unknown for want of a grant")
+	} else if s.reply.Err != nil {
+		s.failure = fmt.Errorf("%s: %w", r.Address, s.reply.Err)
+	}
+
+	after, acts := schema.Side{Image: imageOf(s.reply)}, false
+	restores := r.Original != nil && !r.Own
+	switch {
+	case r.Retain:
+		s.Change.Action = schema.Forget
+		s.because("retained")
+	case r.Fields == nil && !restores:
+		s.Change.Action = schema.Forget
+	case len(s.reply.Refusals) > 0:
+		s.Change.Action = schema.Forget
+		s.because(s.reply.Refusals[0].Message)
+	case live != nil && r.UID != "" && s.reply.UID != r.UID:
+		s.Change.Action = schema.Forget
+		s.because("another object has taken its name")
+	case restores && r.Stamp == "":
+		s.because("it was adopted and never changed, so it stays")
+	case o.Traits.Irreversible && o.Traits.SideEffects:
+		s.because("there is nothing to undo it, so only its record goes")
+	case restores:
+		after.Image, acts = *r.Original, true
+		s.because("the original is put back")
+	default:
+		after.Image, acts = schema.Image{}, true
+		if live == nil && !o.Traits.SideEffects {
+			s.because("it is gone already")
+		}
+	}
+	if r.Protect && s.Change.Action == schema.Delete {
+		s.refuse(schema.Protected, "it is protected, and the plan would delete it")
+	}
+
+	passage := s.pass(s.Change.Action, after, acts)
+	if !acts {
+		return
+	}
+	if passage.Made = p.Unused(r); restores {
+		passage.Purpose = schema.ToRestore
+		s.Change.Fields = p.Diff(ctx, o, live, after.Fields)
+	}
+	s.dropParts(r.Parts)
+	s.Change.Reversible = reversible(o, schema.Delete)
+	s.Late = o.Traits.HoldsData && s.deletes()
+	noteLargeImage(s)
+}
+
+// awaitRoom postpones each write that a dropped object is in the way of.
+func (p *Plan) awaitRoom(removals []*Step) {
+	obstacles := byProvided(removals)
+	for _, s := range p.Steps {
+		if found := s.displaced(obstacles); len(found) > 0 && (s.Changes() || s.failure != nil) {
+			if s.Change.Action == schema.Adopt {
+				s.Change.Action = schema.Create
+			}
+			s.postpone("inspected at apply, once " + found[0].Change.Address.String() + " is gone")
+		}
+	}
+}
+
+func byProvided(steps []*Step) map[string][]*Step {
+	index := map[string][]*Step{}
+	for _, s := range steps {
+		for _, label := range s.Object.Traits.Provides {
+			index[labelAt(s.place, label)] = append(index[labelAt(s.place, label)], s)
+		}
+	}
+	return index
+}
+
+// Unused returns those of r's shared things that no resource provides.
+func (p *Plan) Unused(r *schema.Record) []string {
+	return slices.DeleteFunc(slices.Clone(r.Made), func(label string) bool { return p.provided[labelAt(r.Place, label)] })
+}
+
+// deletes reports whether the step destroys an object that exists.
+func (s *Step) deletes() bool {
+	return slices.ContainsFunc(s.Passages, func(p *Passage) bool {
+		return p.Entry.Acts && !p.Unseen && p.Entry.Before.Fields != nil && p.Entry.After.Fields == nil
+	})
+}
+
+// guardHeld refuses a delete that would take these with it, or that is half of a replacement.
+func (p *Plan) guardHeld(s *Step, holds []string) {
+	if s.deletes() && (len(holds) > 0 || s.Inside != nil) {
+		p.guardData(s, s.Object, holds, "deleting it")
+	}
+}
+
+// guardData refuses the loss of data, unless it was allowed by address.
+func (p *Plan) guardData(s *Step, o handle.Object, holds []string, doing string) {
+	if !o.Traits.HoldsData || glob.New(p.AllowDataLoss...).Address(s.Change.Address) {
+		return
+	}
+	what := "the data in it"
+	if len(holds) > 0 {
+		what = strings.Join(holds, ", ")
+	}
+	s.refuse(schema.DataLoss, doing+" would destroy "+what)
+}
+
+// guardDependents refuses a filtered delete while a record that needs it is left as it is.
+func (p *Plan) guardDependents(removals []*Step) {
+	if !Filtered(p.Filter) {
+		return
+	}
+	planned, leaving := map[string]bool{}, map[string]*Step{}
+	for _, s := range p.Steps {
+		if r := s.Object.Record; r != nil {
+			planned[r.ID] = true
+		}
+	}
+	for _, s := range removals {
+		if s.Inside == nil && s.Change.Action == schema.Delete {
+			leaving[s.Change.Address.String()] = s
+		}
+	}
+	for _, r := range p.Ledger.All() {
+		for _, need := range r.Needs {
+			if s := leaving[need]; s != nil && !planned[r.ID] {
+				s.refuse(schema.Needed, fmt.Sprintf("%s needs it, and the filter leaves that in place", r.Address))
+			}
+		}
+	}
+}

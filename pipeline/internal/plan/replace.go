@@ -1,0 +1,107 @@
+package plan
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/pipeline/internal/ledger"
+	"github.com/belay-run/belay/schema"
+)
+
+func replacedFields(fields []schema.FieldChange) string {
+	var paths []string
+	for _, field := range fields {
+		if field.Replaces {
+			paths = append(paths, field.Path)
+		}
+	}
+	if paths == nil {
+		return ""
+	}
+	return strings.Join(paths, ", ") + " can't change in place"
+}
+
+// recreation returns why recreateWith replaces the object, if it does.
+func (p *Plan) recreation(s *Step, records *ledger.Ledger) string {
+	if s.Object.Record == nil {
+		return ""
+	}
+	if names := records.Adrift(s.Object.Record, s.Node.RecreateWith); len(names) > 0 {
+		return "recreated with " + strings.Join(names, ", ")
+	}
+	return ""
+}
+
+// replace has the object deleted, and a new one made in its place.
+func (p *Plan) replace(ctx context.Context, d *draft, records *ledger.Ledger, reason string) {
+	d.Change.Action, d.Change.Reversible = schema.Replace, reversible(d.Object, schema.Replace)
+	d.because(reason)
+	after := p.record(d, d.reply.Desired, records)
+	after.ID, after.UID, after.Outputs, after.Parts = newToken(), "", nil, nil
+
+	old := &Step{Change: d.Change, Object: d.Object, reply: d.reply}
+	if d.retyped() {
+		var err error
+		if old.Object, err = p.stored(ctx, d.Object.Record); err == nil {
+			old.reply = p.Inspect(ctx, schema.ToRemove, old.Object)
+			err = old.reply.Err
+		}
+		if err != nil {
+			d.failure = err
+			return
+		}
+		d.Change.Before, d.Change.Fields = old.reply.Current, p.Diff(ctx, d.Object, d.Object.Record.Spec, d.resolved.Spec)
+		if old.Object.Type.Module.Name != d.Object.Type.Module.Name {
+			after.Original = nil // only its own module can read that image
+		}
+	}
+	if old.Object.Record == nil {
+		// Undo needs a record to put the adopted object back by.
+		adopted := *after
+		adopted.ID, adopted.Fields, adopted.UID = newToken(), d.reply.Current, d.reply.UID
+		d.pass(schema.Adopt, schema.Side{Image: imageOf(d.reply), Record: &adopted}, false)
+		old.Object.Record = &adopted
+	}
+	if after.Protect {
+		d.refuse(schema.Protected, "it is protected, and the plan would replace it: "+reason)
+	}
+	p.guardData(d.Step, old.Object, old.reply.Holds, "replacing it")
+	d.Passages = append(d.Passages, old.pass(schema.Replace, schema.Side{}, old.reply.Current != nil))
+
+	fresh := &Step{Change: d.Change, Object: d.Object}
+	fresh.Object.Record = nil
+	create := fresh.pass(schema.Replace, schema.Side{Record: after}, true)
+	create.Unseen = true
+	p.stamp(create)
+	d.Passages = append(d.Passages, create)
+}
+
+// succeed joins the removal of an object to the step that puts another at its
+// address, as when a file's path changes: to the reader they are one replacement.
+func (p *Plan) succeed(ctx context.Context, s, removal *Step) {
+	old := removal.Object.Record
+	s.Change.Action, s.Change.Before = schema.Replace, removal.Change.Before
+	s.Change.Reversible = s.Change.Reversible && removal.Change.Reversible
+	s.Change.Fields = p.Diff(ctx, s.Object, old.Spec, s.Change.Spec)
+	for i, field := range s.Change.Fields {
+		s.Change.Fields[i].Replaces = field.Replaces || s.Object.Type.Marks(schema.Path{field.Path}).Path ||
+			mentions(old.Identity, field.Before)
+	}
+	if reason := replacedFields(s.Change.Fields); reason != "" {
+		s.Change.Reason = Join(reason, s.Change.Reason)
+	} else {
+		s.because("it is another object than " + old.Identity)
+	}
+	if s.reply.Current != nil {
+		s.because("it takes over an object that exists")
+	}
+	removal.Inside = s
+	removal.wait(s, Applied)
+}
+
+// mentions reports whether an identity is made from this value.
+func mentions(identity string, v any) bool {
+	text, _ := v.(string)
+	return slices.Contains(strings.FieldsFunc(identity, func(r rune) bool { return strings.ContainsRune(" /:", r) }), text)
+}

@@ -1,0 +1,105 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// A Rerun is a triggered step that runs again once its cause has been put back.
+type Rerun struct {
+	Entry *schema.Entry // its entry in the run that is undone; nil if it had none
+	// Lenient means that it never worked before this run, so failing now leaves nothing worse than it was.
+	Lenient bool
+
+	record *schema.Record    // how to run it
+	saw    map[string]string // its causes as it last saw them, in a failed attempt too
+}
+
+// rerunTriggers adds a step for each triggered resource whose cause is among the undone.
+func (p *Plan) rerunTriggers(ctx context.Context, entries []schema.Entry, undone *Step) {
+	reruns := p.reruns(entries)
+	causes := make([]schema.Address, len(entries))
+	for i, e := range entries {
+		causes[i] = e.Address
+	}
+
+	steps, last := map[string]*Step{}, map[string]*Step{}
+	for _, rerun := range reruns {
+		r := rerun.record
+		names := slices.DeleteFunc(slices.Sorted(maps.Keys(rerun.saw)), func(name string) bool {
+			return !slices.ContainsFunc(causes, func(a schema.Address) bool { return a.In(name) })
+		})
+		if len(names) == 0 {
+			continue
+		}
+		o, err := p.stored(ctx, r)
+		fresh := rerun.Entry != nil && rerun.Entry.Before.Fields == nil
+		if err != nil || o.Traits.Once || !o.Traits.SideEffects || fresh && !o.Traits.Irreversible {
+			continue
+		}
+		s := stepFor(o)
+		s.Rerun, s.Unsettled = rerun, true
+		s.Change.Action, s.Change.Spec, s.Change.Tags = schema.Update, r.Spec, r.Tags
+		s.because("triggered by " + strings.Join(names, ", "))
+		s.wait(undone, Over)
+		s.wait(last[r.Target.Name], Over)
+		for _, need := range r.Needs {
+			s.wait(steps[need], Over)
+		}
+		steps[r.Address.String()], last[r.Target.Name] = s, s
+		p.Steps = append(p.Steps, s)
+	}
+}
+
+// reruns lists all triggered resources: those that the run attempted, in its order, and then the rest.
+func (p *Plan) reruns(entries []schema.Entry) (all []*Rerun) {
+	byAddress := map[schema.Address]*Rerun{}
+	for _, e := range entries {
+		r := e.After.Record
+		switch known := byAddress[e.Address]; {
+		case r == nil || !e.Acts || len(r.Triggers) == 0:
+		case e.Reruns && e.Rollback && known != nil && e.Effect == schema.Happened:
+			known.saw = r.Triggers
+		case !e.Rollback && known == nil:
+			byAddress[e.Address] = &Rerun{
+				Entry: &e, Lenient: e.Before.Record == nil || e.Effect != schema.Happened,
+				record: cmp.Or(e.Before.Record, r), saw: r.Triggers,
+			}
+			all = append(all, byAddress[e.Address])
+		}
+	}
+	for _, r := range p.Ledger.All() {
+		if byAddress[r.Address] == nil && len(r.Triggers) > 0 && !r.Unsure {
+			all = append(all, &Rerun{record: r, saw: r.Triggers})
+		}
+	}
+	return all
+}
+
+// settleRerun gives the step its passage if its causes are no longer as it saw them.
+func (p *Plan) settleRerun(ctx context.Context, s *Step) error {
+	rerun, target := s.Rerun, s.Change.Address.Target
+	s.Passages = nil
+	if maps.Equal(rerun.saw, p.Ledger.Digests(slices.Collect(maps.Keys(rerun.saw)), target)) {
+		return nil
+	}
+	fresh := rerun.Entry != nil && rerun.Entry.Before.Record == nil
+	if s.Object.Record = p.Ledger.Get(rerun.record.ID); s.Object.Record == nil && !fresh {
+		return nil
+	}
+	if s.reply = p.Inspect(ctx, schema.ToConfirm, s.Object); s.reply.Err != nil {
+		return s.reply.Err
+	}
+	after := schema.Side{Image: schema.Image{Fields: rerun.record.Fields, Memory: s.reply.Memory}}
+	if !fresh {
+		after.Record = rerun.record
+	}
+	passage := s.pass(schema.Update, after, true)
+	passage.Purpose, passage.Seen, passage.Entry.Reruns = schema.ToRerun, true, true
+	return nil
+}

@@ -1,0 +1,109 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/belay-run/belay/pipeline/internal/handle"
+	"github.com/belay-run/belay/schema"
+)
+
+// Revert plans taking back a finished run; with id 0, the last that changed something.
+func Revert(ctx context.Context, in Input, id int) (*Plan, schema.Run, error) {
+	run, entries, err := findRun(ctx, in, id)
+	if err != nil {
+		return nil, run, err
+	}
+	p, err := withoutNodes(in)
+	if err != nil {
+		return nil, run, err
+	}
+	for _, e := range entries {
+		if err := cmp.Or(p.checkKey(e.Before.Record), p.checkKey(e.After.Record), p.checkKey(&schema.Record{Fields: e.Before.Fields})); err != nil {
+			return nil, run, gather([]error{err})
+		}
+		in.Secrets.Collect([]any{e.Before.Fields, e.After.Fields})
+	}
+	if p.Release = &in.State.Release; run.ID == in.State.Last.ID || id == 0 {
+		p.Release = &run.Before
+	}
+	p.Graph.Version = p.Release.Version
+	p.undo(ctx, entries)
+	p.preview(ctx)
+	return p, run, p.finish(ctx)
+}
+
+func findRun(ctx context.Context, in Input, id int) (schema.Run, []schema.Entry, error) {
+	runs, err := in.Journal.Runs(ctx)
+	if err != nil {
+		return schema.Run{}, nil, err
+	}
+	for _, run := range runs {
+		if id != 0 && run.ID != id || id == 0 && run.Status == schema.RolledBack {
+			continue
+		}
+		entries, err := in.Journal.Entries(ctx, run.ID)
+		if err != nil || id != 0 || len(Standing(entries)) > 0 {
+			return run, entries, err
+		}
+	}
+	if id == 0 {
+		return schema.Run{}, nil, schema.Invalid("no run of %s has changed anything", in.Name)
+	}
+	return schema.Run{}, nil, schema.Invalid("the history of %s has no run %d", in.Name, id)
+}
+
+// preview shows what each step of a revert will do, as far as that can be told now.
+func (p *Plan) preview(ctx context.Context) {
+	// Only the last entry on an object finds it as that entry left it.
+	var lasts []*Step
+	last, reruns := map[string]*Step{}, map[int]bool{}
+	for _, s := range p.Steps {
+		if s.Rerun != nil && s.Rerun.Entry != nil {
+			reruns[s.Rerun.Entry.Seq] = true
+		}
+		if s.Undoes == nil || s.failure != nil {
+			continue
+		}
+		r := cmp.Or(s.Undoes.After.Record, s.Undoes.Before.Record)
+		if key := labelAt(r.Place, r.Identity); last[key] == nil {
+			last[key], lasts = s, append(lasts, s)
+		} else {
+			s.Inside, last[key].Change.Action = last[key], schema.Replace
+		}
+	}
+	handle.Each(p.Caller.Parallel, lasts, func(s *Step) { p.previewUndo(ctx, s) })
+	for _, s := range lasts {
+		if s.Declined != "" && reruns[s.Undoes.Seq] {
+			s.Change.Action = schema.None // its rerun stands for it
+		}
+	}
+}
+
+func (p *Plan) previewUndo(ctx context.Context, s *Step) {
+	if err := p.settleUndo(ctx, s); err != nil {
+		s.failure = fmt.Errorf("%s: %w", s.Change.Address, err)
+		return
+	}
+	e := s.Undoes
+	if len(s.reply.Holds) > 0 {
+		s.Declined = "" // what it holds may be undone before it
+	}
+	if s.Declined != "" {
+		s.Change.Action = schema.Update
+		s.because("left alone: " + s.Declined)
+		return
+	}
+	s.Change.Before = s.reply.Current
+	if e.Acts && e.Before.Fields != nil {
+		s.Change.Fields = p.Diff(ctx, s.Object, s.reply.Current, e.Before.Fields)
+	}
+	s.Change.Reversible = reversible(s.Object, s.Change.Action)
+	if r := s.Object.Record; r != nil && r.Protect && (s.Change.Action == schema.Delete || s.Change.Action == schema.Replace) {
+		s.refuse(schema.Protected, "it is protected, and the revert would delete it")
+	} else if r != nil && r.Retain && s.Change.Action == schema.Delete {
+		s.Change.Action, e.Acts, e.Before.Image = schema.Forget, false, e.After.Image
+		s.because("retained")
+	}
+}

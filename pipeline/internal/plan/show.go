@@ -1,0 +1,183 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// show writes the plan out for people and programs, with all that stands against it.
+func (p *Plan) show(ctx context.Context) error {
+	p.Shown = Empty(p.Name, p.Graph.Version)
+	shown := p.Shown
+	var all []schema.Change
+	for _, s := range p.Steps {
+		shown.Refusals = append(shown.Refusals, s.refusals...)
+		shown.Refusals = append(shown.Refusals, p.beyondCeiling(s)...)
+		if s.Object.Type != nil && s.Inside == nil && (s.Node == nil || !s.Node.Lookup) && (s.Node != nil || s.Changes()) {
+			all = append(append(all, s.Change), s.Parts...)
+		}
+	}
+	for _, change := range all {
+		Add(shown, change)
+		shown.Images = append(shown.Images, change.Images...)
+		shown.ResolvedAtApply = append(shown.ResolvedAtApply, unknownPaths(change.Address.String(), schema.Path{"spec"}, change.Spec)...)
+	}
+	shown.Violations = append(shown.Violations, p.Judge.Plan(ctx, all)...)
+	for i, v := range shown.Violations {
+		shown.Violations[i].Message = p.Secrets.Mask(v.Message)
+	}
+	shown.Modules = p.moduleChanges()
+	err := p.showRelease()
+	shown.Refusals = p.Secrets.Error(slices.Compact(shown.Refusals)).(schema.Refusals)
+	return p.Secrets.Error(err)
+}
+
+// Empty returns a plan with no changes.
+func Empty(bundle, version string) *schema.Plan {
+	return &schema.Plan{
+		Bundle: bundle, Version: version, Changes: []schema.Change{}, Violations: []schema.Violation{},
+		Summary: map[string]int{"unchanged": 0}, Images: []schema.ContainerImage{}, Children: []schema.NamedChange{},
+		Exports: []schema.NamedChange{}, Metadata: []schema.NamedChange{}, ResolvedAtApply: []string{},
+	}
+}
+
+// Add counts a change in, and lists it unless it is none.
+func Add(plan *schema.Plan, change schema.Change) {
+	if change.Action == schema.None {
+		plan.Summary["unchanged"]++
+		return
+	}
+	plan.Summary[string(change.Action)]++
+	plan.Changes = append(plan.Changes, change)
+}
+
+func unknownPaths(owner string, path schema.Path, v any) (paths []string) {
+	if !schema.Holds[schema.Unknown](v) {
+		return nil
+	}
+	switch v := v.(type) {
+	case schema.Fields:
+		return unknownPaths(owner, path, map[string]any(v))
+	case map[string]any:
+		for name, member := range v {
+			paths = append(paths, unknownPaths(owner, path.Child(name), member)...)
+		}
+	case []any:
+		for i, item := range v {
+			paths = append(paths, unknownPaths(owner, path.Child(i), item)...)
+		}
+	default:
+		return []string{qualified(owner, path.String())}
+	}
+	return union(paths)
+}
+
+func qualified(owner, name string) string {
+	if owner == "" {
+		return name
+	}
+	return owner + "." + name
+}
+
+// beyondCeiling returns a refusal for each grant that the step would need and can't have.
+func (p *Plan) beyondCeiling(s *Step) (refusals []schema.Refusal) {
+	if !s.mayAct() || len(s.refusals) > 0 {
+		return nil
+	}
+	errs := []error{p.Handlers.Permit(p.Call(s.Object, ""))}
+	for _, hook := range s.hooks {
+		errs = append(errs, p.Caller.Targets.PermitHook(hook))
+	}
+	return refusalsAmong(s.Change.Address, errs)
+}
+
+func refusalsAmong(address schema.Address, errs []error) (refusals []schema.Refusal) {
+	for _, err := range errs {
+		if refusal, ok := errors.AsType[schema.Refusal](err); ok {
+			refusal.Address = address
+			refusals = append(refusals, refusal)
+		}
+	}
+	return refusals
+}
+
+// moduleChanges lists the users' modules that state doesn't know in this form.
+func (p *Plan) moduleChanges() (changes []schema.ModuleChange) {
+	known := map[string][]schema.Module{}
+	for _, r := range p.Ledger.All() {
+		if !r.Module.Builtin() && !slices.ContainsFunc(known[r.Module.Name], sameModule(r.Module)) {
+			known[r.Module.Name] = append(known[r.Module.Name], r.Module)
+		}
+	}
+	var seen []schema.Module
+	for _, s := range p.Steps {
+		if s.Node == nil || s.Node.Lookup || s.Object.Type == nil {
+			continue
+		}
+		m := s.Object.Type.Module
+		if m.Builtin() || slices.ContainsFunc(seen, sameModule(m)) || slices.ContainsFunc(known[m.Name], sameModule(m)) {
+			continue
+		}
+		seen = append(seen, m)
+		change := schema.ModuleChange{Name: m.Name, Status: "new", SHA256: m.Content.Digest, Allow: m.Allow}
+		if len(known[m.Name]) > 0 {
+			change.Status = "changed"
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+func sameModule(a schema.Module) func(schema.Module) bool {
+	return func(b schema.Module) bool {
+		return a.Name == b.Name && a.Content == b.Content && schema.Equal(orNil(a.Allow), orNil(b.Allow))
+	}
+}
+
+// Objections returns all that keeps the plan from being applied, or nil.
+func (p *Plan) Objections() error {
+	refusals := slices.Concat(denials(p.Shown.Violations), p.Shown.Refusals)
+	if len(refusals) == 0 {
+		return nil
+	}
+	return refusals
+}
+
+func denials(violations []schema.Violation) (refusals schema.Refusals) {
+	for _, v := range violations {
+		if v.Level == schema.Deny {
+			refusals = append(refusals, schema.Refusal{Ground: schema.Denied, Address: v.Address, Message: "denied by policy " + v.Policy + ": " + v.Message})
+		}
+	}
+	return refusals
+}
+
+// NeedsKey reports whether applying the plan may store a secret.
+func (p *Plan) NeedsKey() bool {
+	needs := false
+	note := func(leaf any) any {
+		needs = needs || schema.Holds[schema.Secret](leaf)
+		return nil
+	}
+	if release, err := p.NextRelease(); err == nil {
+		release.Rewrite(note)
+	}
+	for _, s := range p.Steps {
+		s.Refresh.Rewrite(note)
+		if !s.Changes() {
+			continue
+		}
+		for _, passage := range s.Passages {
+			passage.Entry.Rewrite(note)
+		}
+		outputs := schema.Fields{}
+		for _, name := range s.Object.Type.Outputs {
+			outputs[name] = ""
+		}
+		note([]any{s.Change.Spec, s.Change.Before, s.Object.Type.MarkOutputs(outputs)})
+	}
+	return needs
+}

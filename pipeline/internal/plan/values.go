@@ -1,0 +1,173 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/belay-run/belay/pipeline/internal/dag"
+	"github.com/belay-run/belay/pipeline/internal/handle"
+	"github.com/belay-run/belay/pipeline/internal/ledger"
+	"github.com/belay-run/belay/schema"
+)
+
+// Values holds what expressions read of each node. Plan fills it with what it
+// can foresee, and apply replaces that with what came to be.
+type Values struct{ byAddress sync.Map }
+
+type leftOut struct{}
+
+// Get is a [dag.Values].
+func (vs *Values) Get(n *dag.Node) (any, bool) {
+	v, ok := vs.byAddress.Load(n.Address)
+	if !ok {
+		return schema.Unknown{Expr: n.Address.String()}, true
+	}
+	return v, v != any(leftOut{})
+}
+
+func (vs *Values) set(n *dag.Node, v any) { vs.byAddress.Store(n.Address, v) }
+
+// Settle gives a node, and its parts, the values of a record.
+func (vs *Values) Settle(n *dag.Node, r *schema.Record) {
+	vs.set(n, dag.Value(n.Type, r.Spec, r.Outputs, true))
+	for _, part := range n.Parts {
+		if stored, ok := r.Parts[partName(part)]; ok {
+			vs.set(part, dag.Value(part.Type, stored.Spec, stored.Outputs, true))
+		}
+	}
+}
+
+// Refresh gives a node the value of a record, with newer outputs.
+func (vs *Values) Refresh(n *dag.Node, r *schema.Record, outputs schema.Fields) {
+	vs.set(n, dag.Value(n.Type, r.Spec, Overlay(r.Outputs, outputs), true))
+}
+
+func (vs *Values) fromRecords(g *dag.Graph, l *ledger.Ledger) {
+	records := byAddress(l.All())
+	for _, n := range g.Nodes {
+		if r := records[n.Address]; r != nil && n.Type != nil {
+			vs.Settle(n, r)
+		}
+	}
+}
+
+func byAddress(records []*schema.Record) map[schema.Address]*schema.Record {
+	index := make(map[schema.Address]*schema.Record, len(records))
+	for _, r := range records {
+		index[r.Address] = r
+	}
+	return index
+}
+
+// expanded starts a plan on a graph in which every each is expanded. While some
+// are not, it plans just what they read, and expands again.
+func expanded(ctx context.Context, in Input) (*Plan, error) {
+	known := dag.Known{Values: map[schema.Address]any{}, Chosen: newPlan(in).chosen}
+	known.Facts = func(t schema.Target) (schema.Fields, error) { return in.Caller.Targets.Facts(ctx, t) }
+	var stuck []*dag.Node
+	for {
+		p := newPlan(in)
+		var err error
+		if p.Graph, err = in.Expand(known); err != nil {
+			return nil, err
+		}
+		open := slices.DeleteFunc(slices.Clone(p.Graph.Nodes), func(n *dag.Node) bool { return !n.Unexpanded })
+		if len(open) == 0 {
+			return p, nil
+		}
+		if slices.EqualFunc(open, stuck, func(a, b *dag.Node) bool { return a.Address == b.Address }) {
+			return nil, unknownKeys(open)
+		}
+		stuck = open
+		p.want(ctx, withDependencies(open, nil), false)
+		if err := gather(p.problems); err != nil {
+			return nil, in.Secrets.Error(err)
+		}
+		for address, v := range p.Values.byAddress.Range {
+			if v != any(leftOut{}) {
+				known.Values[address.(schema.Address)] = v
+			}
+		}
+	}
+}
+
+func unknownKeys(nodes []*dag.Node) (ds schema.Diagnostics) {
+	for _, n := range nodes {
+		ds = append(ds, schema.Diagnostic{
+			Severity: schema.Error, Position: n.Position,
+			Message:    fmt.Sprintf("the instances of %s depend on a value that is known only at apply", n.Address),
+			Suggestion: "take the keys from params or a data lookup",
+		})
+	}
+	return ds
+}
+
+// chosen returns the target that one:TAG picked for a resource before.
+func (p *Plan) chosen(resource string) string {
+	for _, r := range p.Ledger.Named(resource, "") {
+		return r.Target.Name
+	}
+	return ""
+}
+
+// lookup gives a data node its value. If it can't be made yet, the step is left to apply.
+func (p *Plan) lookup(ctx context.Context, s *Step, resolved dag.Resolved) error {
+	name := s.Node.Address.String()
+	p.settling.Lock()
+	value, made := p.Lookups[name]
+	p.settling.Unlock()
+	if s.Unsettled = !made && (resolved.Undecided || schema.Holds[schema.Unknown](resolved.Spec)); s.Unsettled {
+		return nil
+	}
+	if !made {
+		reply := p.Do(ctx, schema.OpLookup, s.Object, p.Call(s.Object, schema.ToPlan))
+		if refusal, ok := reply.Err.(schema.Refusal); ok && refusal.Ground == schema.NoGrant {
+			s.Unsettled = true
+			s.refuse(schema.NoGrant, "unknown for want of a grant: "+refusal.Message)
+			return nil
+		}
+		if reply.Err != nil {
+			return fmt.Errorf("%s: %w", name, reply.Err)
+		}
+		value = reply.Value
+		p.settling.Lock()
+		p.Lookups[name] = value
+		p.settling.Unlock()
+	}
+	p.Secrets.Collect(value)
+	p.Values.set(s.Node, value)
+	return nil
+}
+
+// objectOf describes a node with its spec as far as it is known.
+func objectOf(n *dag.Node, resolved dag.Resolved) (handle.Object, error) {
+	spec := (&schema.Record{Spec: resolved.Spec, Input: resolved.Input}).HandlerSpec()
+	o, err := handle.NewObject(n.Type, n.Address, n.Target.Target, spec)
+	if err != nil {
+		err = schema.Diagnostics{{Severity: schema.Error, Position: n.Position, Message: err.Error()}}
+	}
+	o.Timeout = n.Timeout
+	if n.KeepEdits {
+		o.Options = schema.Fields{"edits": "keep"}
+	}
+	if n.Adopt != "" {
+		o.Options = Overlay(o.Options, schema.Fields{"adopt": n.Adopt})
+	}
+	return o, err
+}
+
+// Overlay returns base with the members of top put over its own.
+func Overlay(base, top schema.Fields) schema.Fields {
+	if len(base) == 0 {
+		return top
+	}
+	if len(top) == 0 {
+		return base
+	}
+	all := maps.Clone(base)
+	maps.Copy(all, top)
+	return all
+}
