@@ -1,0 +1,101 @@
+package apply
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// smallBlob is the largest content that is stored just to show later diffs against,
+// and that is searched for secrets.
+const smallBlob = 1 << 20
+
+// blobs gathers the contents that an entry needs in state: whatever undo, removal or
+// a later merge would have to read back. Release closes them.
+func (j *journal) blobs(ctx context.Context, on schema.Target, e schema.Entry) (blobs []schema.Blob, release func(), err error) {
+	var readers []io.Closer
+	release = func() {
+		for _, r := range readers {
+			_ = r.Close()
+		}
+	}
+	for _, want := range wantedBlobs(e) {
+		if _, done := j.stored.Load(want.Content); done {
+			continue
+		}
+		blob := want.Blob
+		reader, err := j.open(ctx, on, &blob)
+		switch {
+		case err != nil && want.vital:
+			release()
+			return nil, nil, fmt.Errorf("its old content can't be saved: %w", err)
+		case err == nil:
+			blobs = append(blobs, blob)
+		}
+		if reader != nil {
+			readers = append(readers, reader)
+		}
+	}
+	return blobs, release, nil
+}
+
+type wantedBlob struct {
+	schema.Blob
+	vital bool // the step may not go on without it
+}
+
+func wantedBlobs(e schema.Entry) (all []wantedBlob) {
+	seen := map[schema.Content]bool{}
+	add := func(fields schema.Fields, vital bool, limit int64) {
+		if !schema.Holds[schema.Content](fields) {
+			return
+		}
+		fields.Rewrite(func(leaf any) any {
+			secret := schema.Holds[schema.Secret](leaf)
+			schema.Rewrite(schema.Reveal(leaf), func(inner any) any {
+				if c, ok := inner.(schema.Content); ok && !seen[c] && (vital || c.Size <= limit) {
+					seen[c], all = true, append(all, wantedBlob{schema.Blob{Content: c, Secret: secret}, vital})
+				}
+				return nil
+			})
+			return nil
+		})
+	}
+	if e.Acts {
+		add(e.Before.Fields, true, 0)
+	}
+	r := e.After.Record
+	if r == nil {
+		return all
+	}
+	if r.Original != nil && e.Token != "" && e.Before.Record == nil {
+		add(r.Original.Fields, !e.Rollback, schema.MaxStored)
+	}
+	if !r.Module.Builtin() {
+		add(schema.Fields{"module": r.Module.Content}, true, 0)
+	}
+	add(r.Base, false, schema.MaxStored)
+	add(r.Fields, false, smallBlob)
+	return all
+}
+
+// open makes a blob ready to be stored. Its bytes are found now, because the store
+// can't look for them while it writes.
+func (j *journal) open(ctx context.Context, on schema.Target, blob *schema.Blob) (io.Closer, error) {
+	if blob.Size > schema.MaxStored {
+		blob.On = &on
+		return nil, j.Targets.Keep(ctx, on, blob.Content)
+	}
+	if blob.Size > smallBlob {
+		r, err := j.Contents.Open(ctx, blob.Content)
+		blob.Open = func(context.Context) (io.ReadCloser, error) { return io.NopCloser(r), nil }
+		return r, err
+	}
+	data, err := j.Contents.Read(ctx, blob.Content)
+	blob.Secret = blob.Secret || j.Secrets.In(string(data))
+	blob.Open = func(context.Context) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
+	return nil, err
+}

@@ -1,0 +1,162 @@
+// Package verify is the sixth stage: it waits for readiness, runs the bundle's
+// checks, and inspects what changed once more.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/belay-run/belay/pipeline/internal/dag"
+	"github.com/belay-run/belay/pipeline/internal/handle"
+	"github.com/belay-run/belay/pipeline/internal/plan"
+	"github.com/belay-run/belay/schema"
+)
+
+// Unless an interval is set, polls start quick and slow down.
+const (
+	firstInterval = 50 * time.Millisecond
+	lastInterval  = 2 * time.Second
+)
+
+// A Verifier asks whether things are ready.
+type Verifier struct {
+	*plan.Plan
+	polls chan struct{} // any number may wait, but only so many ask at once
+}
+
+// New returns a verifier that reads the plan's values.
+func New(p *plan.Plan) *Verifier { return &Verifier{p, make(chan struct{}, p.Caller.Parallel)} }
+
+// A Subject is something that can be ready: a resource, or a check of the bundle.
+type Subject struct {
+	Name   string
+	Check  *dag.Check    // nil for the handler's own readiness
+	Node   *dag.Node     // nil for a check, and for a record whose block is gone
+	Object handle.Object // the resource, with its record
+}
+
+// Resource returns the subject for a recorded object, and false if it is ready just by existing.
+func Resource(n *dag.Node, o handle.Object) (Subject, bool) {
+	s := Subject{Name: o.Address.String(), Node: n, Object: o}
+	if n != nil {
+		s.Check = n.Ready
+	}
+	if o.Record == nil || o.Record.Fields == nil {
+		return s, false
+	}
+	return s, o.Traits.HasReady || s.Check != nil && (s.Check.Expr != nil || s.Check.Use != nil)
+}
+
+// Checks returns the checks of all bundles in a graph.
+func Checks(g *dag.Graph) (subjects []Subject) {
+	for _, b := range g.Bundles {
+		for _, c := range b.Checks {
+			subjects = append(subjects, Subject{Name: c.Name, Check: c})
+		}
+	}
+	return subjects
+}
+
+// Wait polls until the subject is ready or has failed, or its time is up.
+func (v *Verifier) Wait(ctx context.Context, s Subject) schema.Readiness {
+	times := cmp.Or(s.Check, &dag.Check{})
+	timeout, interval := cmp.Or(times.Timeout, v.ReadyTimeout), cmp.Or(times.Interval, v.ReadyInterval)
+	bounded, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+
+	reason := ""
+	for pause := firstInterval; bounded.Err() == nil; pause = min(pause*3/2, lastInterval) {
+		r := v.Poll(bounded, s)
+		if r.State == schema.Ready || r.State == schema.Broken && bounded.Err() == nil {
+			return r
+		}
+		if r.Reason != reason && bounded.Err() == nil {
+			reason = r.Reason
+			v.Emit(schema.Event{Kind: schema.Waiting, Address: s.Name, Message: reason})
+		}
+		select {
+		case <-bounded.Done():
+		case <-time.After(cmp.Or(interval, pause)):
+		}
+	}
+	if ctx.Err() != nil {
+		return schema.Readiness{State: schema.Pending, Reason: plan.Join("the wait was cut short", reason)}
+	}
+	return schema.Readiness{State: schema.Pending, Reason: fmt.Sprintf("not ready after %s: %s", timeout, cmp.Or(reason, "no answer"))}
+}
+
+// Poll asks once. An error counts as failed, never as ready.
+func (v *Verifier) Poll(ctx context.Context, s Subject) schema.Readiness {
+	v.polls <- struct{}{}
+	defer func() { <-v.polls }()
+	r, err := v.poll(ctx, s)
+	if err != nil {
+		r = schema.Readiness{State: schema.Broken, Reason: err.Error()}
+	}
+	r.Reason = v.Secrets.Mask(r.Reason)
+	return r
+}
+
+func (v *Verifier) poll(ctx context.Context, s Subject) (schema.Readiness, error) {
+	if s.Check == nil || s.Check.Expr == nil && s.Check.Use == nil {
+		reply := v.Do(ctx, schema.OpReady, s.Object, v.Call(s.Object, ""))
+		return reply.Readiness, reply.Err
+	}
+	self, err := v.Self(ctx, s)
+	if err != nil {
+		return schema.Readiness{}, err
+	}
+	if s.Check.Expr == nil {
+		return v.evaluate(ctx, s, self)
+	}
+	// An object that is starting often lacks the fields that the expression reads.
+	switch ok, err := s.Check.Test(v.Values.Get, self); {
+	case err != nil:
+		return schema.Readiness{State: schema.Pending, Reason: err.Error()}, nil
+	case !ok:
+		return schema.Readiness{State: schema.Pending, Reason: s.Check.Expr.String() + " is false"}, nil
+	}
+	return schema.Readiness{State: schema.Ready}, nil
+}
+
+// Self returns a resource's value with the outputs that it has now, and lets expressions read it.
+func (v *Verifier) Self(ctx context.Context, s Subject) (any, error) {
+	if s.Node == nil {
+		return nil, nil
+	}
+	if o := s.Object; o.Type.OpenOutputs || s.Check != nil && s.Check.Expr != nil {
+		reply := v.Inspect(ctx, schema.ToConfirm, o)
+		if reply.Err != nil {
+			return nil, reply.Err
+		}
+		v.Values.Refresh(s.Node, o.Record, reply.Outputs)
+	}
+	self, _ := v.Values.Get(s.Node)
+	return self, nil
+}
+
+func (v *Verifier) evaluate(ctx context.Context, s Subject, self any) (schema.Readiness, error) {
+	with, err := s.Check.Resolve(v.Values.Get, self)
+	if err != nil {
+		return schema.Readiness{}, err
+	}
+	if schema.Holds[schema.Unknown](with) {
+		return schema.Readiness{State: schema.Pending, Reason: "it reads a value that isn't known yet"}, nil
+	}
+	address, target := s.Object.Address, s.Object.Target
+	if s.Node == nil {
+		address = schema.Address{Name: s.Name}
+	}
+	if s.Check.Target != nil {
+		target = s.Check.Target.Target
+	}
+	o, err := handle.NewObject(s.Check.Use, address, target, with)
+	if err != nil {
+		return schema.Readiness{}, err
+	}
+	o.Subject, _ = self.(map[string]any)
+	reply := v.Do(ctx, schema.OpReady, o, v.Call(o, ""))
+	return reply.Readiness, reply.Err
+}

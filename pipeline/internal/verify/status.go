@@ -1,0 +1,85 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/belay-run/belay/pipeline/internal/dag"
+	"github.com/belay-run/belay/pipeline/internal/plan"
+	"github.com/belay-run/belay/schema"
+)
+
+// Status takes one look at all that is installed, and waits for nothing.
+func Status(ctx context.Context, in plan.Input) (*schema.Report, error) {
+	p, sightings, err := plan.Survey(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.LookUp(ctx); err != nil {
+		return nil, err
+	}
+	nodes := map[schema.Address]*dag.Node{}
+	for _, n := range p.Graph.Nodes {
+		nodes[n.Address] = n
+	}
+
+	report := &schema.Report{Bundle: in.Name, Version: in.State.Release.Version, Resources: []schema.ResourceReport{}, Checks: []schema.CheckResult{}}
+	var subjects []Subject
+	var lines []int
+	for _, sighting := range sightings {
+		line := glance(sighting)
+		if subject, ok := Resource(nodes[line.Address], sighting.Object); ok && line.Exists {
+			subjects, lines = append(subjects, subject), append(lines, len(report.Resources))
+		}
+		report.Resources = append(report.Resources, line)
+		delete(nodes, line.Address)
+	}
+	v := New(p)
+	for i, result := range v.PollAll(ctx, subjects) {
+		line := &report.Resources[lines[i]]
+		line.Ready, line.Reason = result.State == schema.Ready, cmp.Or(result.Reason, line.Reason)
+	}
+	report.Resources = append(report.Resources, unapplied(p, nodes)...)
+
+	missing := func(line schema.ResourceReport) bool { return !line.Exists && !line.Ready }
+	report.Installed = len(sightings) > 0 && !slices.ContainsFunc(report.Resources, missing)
+	if len(sightings) > 0 && !plan.Filtered(in.Filter) {
+		report.Checks = v.PollAll(ctx, Checks(p.Graph))
+	}
+	report.Ready = report.Installed && len(Unready(report.Checks)) == 0 &&
+		!slices.ContainsFunc(report.Resources, func(line schema.ResourceReport) bool { return !line.Ready })
+	return report, ctx.Err()
+}
+
+// glance says what inspection alone tells of an object.
+func glance(s plan.Sighting) schema.ResourceReport {
+	line := schema.ResourceReport{Address: s.Object.Address, Exists: s.Reply.Current != nil, Reason: s.Reply.Note}
+	switch wanted := s.Object.Record.Fields != nil; {
+	case s.Object.Record.Unsure:
+		line.Reason = "its last step was interrupted"
+	case wanted && !line.Exists:
+		line.Reason = plan.Join("it is gone", line.Reason)
+	case !wanted && line.Exists:
+		line.Reason = "it should be absent"
+	case s.Reply.Readiness.State != "":
+		line.Ready, line.Reason = s.Reply.Readiness.State == schema.Ready, s.Reply.Readiness.Reason
+	default:
+		line.Ready = true
+	}
+	return line
+}
+
+// unapplied lists the selected nodes that state has no record of.
+func unapplied(p *plan.Plan, left map[schema.Address]*dag.Node) (lines []schema.ResourceReport) {
+	selects := plan.Selects(p.Filter, p.Graph.Targets)
+	for _, n := range p.Graph.Nodes {
+		if left[n.Address] == nil || n.Lookup || n.Unexpanded || n.Whole != nil || !selects(n.Address, n.Tags) {
+			continue
+		}
+		if resolved, err := n.Resolve(p.Values.Get); err != nil || !resolved.LeftOut && !resolved.Undecided {
+			lines = append(lines, schema.ResourceReport{Address: n.Address, Reason: "not applied yet"})
+		}
+	}
+	return lines
+}

@@ -1,0 +1,67 @@
+package verify
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/belay-run/belay/pipeline/internal/handle"
+	"github.com/belay-run/belay/pipeline/internal/plan"
+	"github.com/belay-run/belay/schema"
+)
+
+// WaitAll waits for all subjects at once. One that fails for good ends the wait for the rest.
+func (v *Verifier) WaitAll(ctx context.Context, subjects []Subject) []schema.CheckResult {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	results := make([]schema.CheckResult, len(subjects))
+	var wg sync.WaitGroup
+	for i, s := range subjects {
+		wg.Go(func() {
+			results[i] = schema.CheckResult{Name: s.Name, Readiness: v.Wait(ctx, s)}
+			if results[i].State == schema.Broken {
+				cancel()
+			}
+		})
+	}
+	wg.Wait()
+	return results
+}
+
+// PollAll asks each subject once.
+func (v *Verifier) PollAll(ctx context.Context, subjects []Subject) []schema.CheckResult {
+	results := make([]schema.CheckResult, len(subjects))
+	var wg sync.WaitGroup
+	for i, s := range subjects {
+		wg.Go(func() { results[i] = schema.CheckResult{Name: s.Name, Readiness: v.Poll(ctx, s)} })
+	}
+	wg.Wait()
+	return results
+}
+
+// Converged inspects the objects of steps that wrote, and returns those that aren't as they were to be.
+func (v *Verifier) Converged(ctx context.Context, steps []*plan.Step) (failures []schema.CheckResult) {
+	objects := make([]handle.Object, len(steps))
+	for i, s := range steps {
+		objects[i] = s.Object
+	}
+	for i, reply := range v.InspectAll(ctx, schema.ToVerify, objects) {
+		s, reason, err := steps[i], "", reply.Err
+		if err == nil {
+			reason, err = v.Divergence(ctx, s, reply)
+			v.Values.Refresh(s.Node, s.Object.Record, reply.Outputs)
+		}
+		if err != nil {
+			reason = "it can't be inspected: " + err.Error()
+		}
+		if reason != "" {
+			failures = append(failures, schema.CheckResult{Name: s.Node.Address.String(), Readiness: schema.Readiness{State: schema.Broken, Reason: reason}})
+		}
+	}
+	return failures
+}
+
+// Unready returns the results that are not ready.
+func Unready(results []schema.CheckResult) []schema.CheckResult {
+	return slices.DeleteFunc(slices.Clone(results), func(r schema.CheckResult) bool { return r.State == schema.Ready })
+}
