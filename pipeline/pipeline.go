@@ -1,0 +1,137 @@
+// Package pipeline runs belay's six stages: parse, validate, DAG, plan, apply and
+// verify. It knows nothing of WASM, SQL or ssh; a [World] gives it what it needs.
+//
+// Programs that just want to run bundles use package runner, which wires all of it.
+package pipeline
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/spf13/afero"
+
+	"github.com/belay-run/belay/pipeline/internal/catalog"
+	"github.com/belay-run/belay/pipeline/internal/dag"
+	"github.com/belay-run/belay/pipeline/internal/handle"
+	"github.com/belay-run/belay/pipeline/internal/parse"
+	"github.com/belay-run/belay/pipeline/internal/port"
+	"github.com/belay-run/belay/pipeline/internal/secrets"
+	"github.com/belay-run/belay/pipeline/internal/validate"
+	"github.com/belay-run/belay/schema"
+)
+
+// World is what the stages need from outside. The first three need only its
+// Modules and Contents, and its Journal is given to [Bundle.Open].
+type World = port.World
+
+// Journal is the state of one bundle.
+type Journal = port.Journal
+
+// Config says what to load.
+type Config struct {
+	schema.Source
+	World
+	FS        afero.Fs                // default the disk
+	PermitEnv func(name string) error // asked before a param is read from the environment; may be nil
+	// Optional lets state stand in for a bundle that isn't there, if Name is set.
+	Optional bool
+}
+
+// A Bundle has been parsed and validated.
+type Bundle struct {
+	name     string
+	source   schema.Source
+	valid    *validate.Valid // nil if there is only state
+	caller   *handle.Caller
+	warnings schema.Diagnostics
+}
+
+// Dir returns the absolute folder of a bundle, without reading it.
+func Dir(source schema.Source) (string, error) { return parse.Dir(source) }
+
+// ReadGrants reads a file of grants, such as a run's ceiling.
+func ReadGrants(file string) (*schema.Grants, error) {
+	grants, problems := validate.Grants(file)
+	return grants, problems.Err()
+}
+
+// Load runs the first two stages. Its errors are [schema.Diagnostics].
+func Load(ctx context.Context, config Config) (*Bundle, error) {
+	b := Named(config)
+	if config.Optional && config.Name != "" && parse.Absent(config.Source) {
+		return b, nil
+	}
+	done := b.trace("parse")
+	parsed, problems := parse.Load(ctx, parse.Config{
+		Source: config.Source, FS: config.FS, Contents: config.Contents, Modules: config.Modules,
+		OnSecret: b.caller.Secrets.Add, PermitEnv: config.PermitEnv,
+	})
+	done()
+	if err := b.note(problems); err != nil {
+		return nil, err
+	}
+
+	defer b.trace("validate")()
+	b.valid, problems = validate.Bundle(ctx, parsed, b.caller.Catalog)
+	if err := b.note(problems); err != nil {
+		return nil, err
+	}
+	b.name = b.valid.Name
+	return b, nil
+}
+
+// Named returns the bundle of this name as state alone knows it.
+func Named(config Config) *Bundle {
+	return &Bundle{name: config.Name, source: config.Source, caller: &handle.Caller{
+		World: config.World, Catalog: catalog.New(config.Modules), Secrets: &secrets.Set{},
+	}}
+}
+
+// Name returns the name of the bundle's state. It fails if that needs a param that has no value.
+func (b *Bundle) Name() (string, error) {
+	if b.name == "" {
+		return "", b.valid.Missing
+	}
+	return b.name, nil
+}
+
+// Outline runs the third stage, with no state and no target.
+func (b *Bundle) Outline() (*schema.Outline, error) {
+	g, err := b.expand(dag.Known{})
+	if err != nil {
+		return nil, err
+	}
+	outline, problems := g.Outline()
+	if err := b.note(problems); err != nil {
+		return nil, err
+	}
+	outline.Diagnostics = b.warnings
+	return outline, nil
+}
+
+func (b *Bundle) expand(known dag.Known) (*dag.Graph, error) {
+	defer b.trace("DAG")()
+	g, problems := dag.Expand(b.valid, known)
+	return g, b.note(problems)
+}
+
+// note keeps warnings. With an error among the problems, it returns all there are.
+func (b *Bundle) note(problems schema.Diagnostics) error {
+	for _, problem := range b.caller.Secrets.Diagnostics(problems) {
+		if !slices.ContainsFunc(b.warnings, func(d schema.Diagnostic) bool { return d.Position == problem.Position && d.Message == problem.Message }) {
+			b.warnings = append(b.warnings, problem)
+		}
+	}
+	return b.warnings.Err()
+}
+
+// trace returns the function that ends a stage, and tells how long it took.
+func (b *Bundle) trace(stage string) func() {
+	start := time.Now()
+	return func() {
+		if b.caller.Trace {
+			b.caller.Emit(schema.Event{Kind: schema.Traced, Message: stage, Duration: time.Since(start)})
+		}
+	}
+}

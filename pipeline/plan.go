@@ -1,0 +1,112 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/belay-run/belay/pipeline/internal/apply"
+	"github.com/belay-run/belay/pipeline/internal/glob"
+	"github.com/belay-run/belay/pipeline/internal/plan"
+	"github.com/belay-run/belay/schema"
+)
+
+// A Plan can be read, and applied once.
+type Plan struct {
+	session *Session
+	plan    *plan.Plan
+	options apply.Options
+}
+
+// Plan plans the way from the live objects to what the bundle describes.
+func (s *Session) Plan(ctx context.Context) (*Plan, error) {
+	if err := s.bundle.valid.Missing.Err(); err != nil {
+		return nil, err
+	}
+	return s.planned(apply.Options{Command: "apply"}, func() (*plan.Plan, error) { return plan.Make(ctx, s.in) })
+}
+
+// Destroy plans the removal of all that state holds.
+func (s *Session) Destroy(ctx context.Context) (*Plan, error) {
+	// What has been deleted is best left so, and the rest deleted too.
+	s.options.OnFailure = cmp.Or(s.options.OnFailure, schema.Continue)
+	return s.planned(apply.Options{Command: "destroy"}, func() (*plan.Plan, error) { return plan.Destroy(ctx, s.in) })
+}
+
+// Revert plans taking a run back; with 0, the last one that changed something.
+func (s *Session) Revert(ctx context.Context, run int) (*Plan, error) {
+	var reverted schema.Run
+	p, err := s.planned(apply.Options{Command: "revert"}, func() (p *plan.Plan, err error) {
+		p, reverted, err = plan.Revert(ctx, s.in, run)
+		return p, err
+	})
+	if err == nil {
+		p.options.Reverts = reverted.ID
+		s.configure(p.plan.Graph)
+	}
+	return p, err
+}
+
+func (s *Session) planned(options apply.Options, build func() (*plan.Plan, error)) (*Plan, error) {
+	defer s.bundle.trace("plan")()
+	p, err := build()
+	if err != nil {
+		return nil, err
+	}
+	p.Shown.Diagnostics = s.bundle.warnings
+	options.ApplyOptions = s.options
+	options.OnFailure = cmp.Or(options.OnFailure, p.Graph.Settings.OnFailure, schema.Rollback)
+	return &Plan{s, p, options}, nil
+}
+
+// Shown returns the plan for people and programs to read.
+func (p *Plan) Shown() *schema.Plan { return p.plan.Shown }
+
+// Objections returns the [schema.Refusals] that keep the plan from being applied, or nil.
+func (p *Plan) Objections() error { return p.plan.Objections() }
+
+// Apply carries the plan out and verifies the result. Confirm asks a person; without
+// one, destructive changes need consent in the options. A failed run returns its result too.
+func (p *Plan) Apply(ctx context.Context, confirm func(*schema.Plan) (bool, error)) (*schema.Result, error) {
+	if err := p.Objections(); err != nil {
+		return nil, err
+	}
+	if err := p.obtainConsent(confirm); err != nil {
+		return nil, err
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	defer p.session.bundle.trace("apply and verify")()
+	return apply.Run(ctx, p.plan, p.options)
+}
+
+func (p *Plan) obtainConsent(confirm func(*schema.Plan) (bool, error)) error {
+	allowed := glob.New(p.options.AllowDelete...)
+	asks := confirm != nil && !p.options.Yes && len(p.Shown().Changes) > 0
+	p.options.Consent = func(a schema.Address) bool { return p.options.Yes || asks || allowed.Address(a) }
+	if asks {
+		agreed, err := confirm(p.Shown())
+		if err == nil && !agreed {
+			err = schema.Refusals{{Ground: schema.Unconfirmed, Message: "the plan was declined, and nothing was changed"}}
+		}
+		return err
+	}
+
+	var refusals schema.Refusals
+	for _, change := range p.Shown().Changes {
+		if change.Destructive() && !p.options.Consent(change.Address) {
+			doing := string(change.Action) + " it"
+			if change.Action == schema.Adopt {
+				doing = "adopt and overwrite it"
+			}
+			refusals = append(refusals, schema.Refusal{
+				Ground: schema.Unconfirmed, Address: change.Address, Message: fmt.Sprintf("the plan would %s, and nobody has agreed to that", doing),
+			})
+		}
+	}
+	if refusals == nil {
+		return nil
+	}
+	return refusals
+}

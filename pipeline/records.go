@@ -1,0 +1,160 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/pipeline/internal/dag"
+	"github.com/belay-run/belay/pipeline/internal/glob"
+	"github.com/belay-run/belay/pipeline/internal/plan"
+	"github.com/belay-run/belay/policies"
+	"github.com/belay-run/belay/schema"
+)
+
+// Remove forgets the records whose addresses match the globs, and touches no object.
+func (s *Session) Remove(ctx context.Context, globs ...string) ([]schema.Address, error) {
+	var commit schema.Commit
+	var addresses []schema.Address
+	for _, pattern := range globs {
+		records, err := s.matching(pattern)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range records {
+			if !slices.Contains(commit.Remove, r.ID) {
+				commit.Remove, addresses = append(commit.Remove, r.ID), append(addresses, r.Address)
+			}
+		}
+	}
+	return addresses, s.in.Journal.Commit(ctx, commit)
+}
+
+// MarkDone takes a person's word that an interrupted step did finish.
+func (s *Session) MarkDone(ctx context.Context, address string) error {
+	records, err := s.matching(address)
+	if err != nil {
+		return err
+	}
+	var commit schema.Commit
+	for _, r := range records {
+		if r.Unsure {
+			done := *r
+			done.Unsure, commit.Put = false, append(commit.Put, &done)
+		}
+	}
+	if commit.Put == nil {
+		return schema.Invalid("no step of %s was left unsettled", address)
+	}
+	return s.in.Journal.Commit(ctx, commit)
+}
+
+func (s *Session) matching(pattern string) ([]*schema.Record, error) {
+	all, set := s.in.Ledger.All(), glob.New(pattern)
+	if found := slices.DeleteFunc(slices.Clone(all), func(r *schema.Record) bool { return !set.Address(r.Address) }); len(found) > 0 {
+		return found, nil
+	}
+	return nil, notInState(pattern, all)
+}
+
+func notInState(name string, records []*schema.Record) error {
+	addresses := make([]string, len(records))
+	for i, r := range records {
+		addresses[i] = r.Address.String()
+	}
+	return schema.Diagnostics{{Severity: schema.Error, Message: "the state holds nothing at " + name, Suggestion: policies.Suggest(name, addresses)}}
+}
+
+// Move gives records another address, or with "@old" and "@new" another target, and
+// touches no object. Each moved record accepts the place that its target now leads to.
+func (s *Session) Move(ctx context.Context, from, to string) (int, error) {
+	destination, err := mover(from, to)
+	if err != nil {
+		return 0, err
+	}
+	g := &dag.Graph{}
+	if s.in.Expand != nil {
+		if g, err = s.in.Expand(dag.Known{}); err != nil {
+			return 0, err
+		}
+	}
+
+	all, renames := s.in.Ledger.All(), map[string]string{}
+	var moved, others []*schema.Record
+	for _, r := range all {
+		address, ok := destination(r.Address)
+		if !ok {
+			others = append(others, r)
+			continue
+		}
+		renames[r.Address.String()] = address.String()
+		if r, err = s.resettle(ctx, plan.Rename(r, address), g, strings.HasPrefix(from, "@")); err != nil {
+			return 0, err
+		}
+		moved = append(moved, r)
+	}
+	if moved == nil {
+		return 0, notInState(from, all)
+	}
+	for _, r := range moved {
+		if slices.ContainsFunc(others, func(other *schema.Record) bool { return other.Address == r.Address }) {
+			return 0, schema.Invalid("the state holds %s already", r.Address)
+		}
+	}
+	dependents := slices.DeleteFunc(others, func(r *schema.Record) bool {
+		return !slices.ContainsFunc(r.Needs, func(need string) bool { return renames[need] != "" })
+	})
+	commit := schema.Commit{Put: slices.Concat(moved, dependents)}
+	for _, r := range commit.Put {
+		for i, need := range r.Needs {
+			r.Needs[i] = cmp.Or(renames[need], need)
+		}
+	}
+	return len(moved), s.in.Journal.Commit(ctx, commit)
+}
+
+// mover returns the function that tells whether, and where, an address moves.
+func mover(from, to string) (func(schema.Address) (schema.Address, bool), error) {
+	oldTarget, wholeTarget := strings.CutPrefix(from, "@")
+	newTarget, toTarget := strings.CutPrefix(to, "@")
+	if wholeTarget != toTarget {
+		return nil, schema.Invalid("move an address to an address, or @target to @target")
+	}
+	if wholeTarget {
+		return func(a schema.Address) (schema.Address, bool) {
+			moves := cmp.Or(a.Target, schema.Local) == oldTarget
+			if a.Target = newTarget; newTarget == schema.Local {
+				a.Target = ""
+			}
+			return a, moves
+		}, nil
+	}
+	source, errFrom := schema.ParseAddress(from)
+	destination, errTo := schema.ParseAddress(to)
+	if err := cmp.Or(errFrom, errTo); err != nil {
+		return nil, schema.Invalid("%v", err)
+	}
+	return func(a schema.Address) (schema.Address, bool) {
+		return plan.MoveOnce(a, dag.Move{From: source, To: destination})
+	}, nil
+}
+
+// resettle has a record take its target from the bundle, if it moves to another or is asked to.
+func (s *Session) resettle(ctx context.Context, r *schema.Record, g *dag.Graph, always bool) (*schema.Record, error) {
+	name := cmp.Or(r.Address.Target, schema.Local)
+	target := g.Targets[name]
+	switch {
+	case target == nil && name == r.Target.Name && !always:
+		return r, nil
+	case target == nil:
+		return nil, schema.Invalid("the bundle has no target %s", name)
+	}
+	t, err := s.in.Catalog.Of(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	r.Target = target.Target
+	r.Place, err = s.in.Caller.Targets.Place(ctx, r.Target, t.Realm)
+	return r, err
+}

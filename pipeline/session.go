@@ -1,0 +1,125 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/belay-run/belay/pipeline/internal/apply"
+	"github.com/belay-run/belay/pipeline/internal/dag"
+	"github.com/belay-run/belay/pipeline/internal/ledger"
+	"github.com/belay-run/belay/pipeline/internal/plan"
+	"github.com/belay-run/belay/pipeline/internal/verify"
+	"github.com/belay-run/belay/schema"
+)
+
+const (
+	defaultParallel     = 16
+	defaultReadyTimeout = 5 * time.Minute
+	defaultCRDTimeout   = time.Minute
+)
+
+// SessionConfig says how to work on a bundle's state.
+type SessionConfig struct {
+	schema.PlanOptions
+	schema.ApplyOptions
+	Journal Journal
+	Writer  bool   // the journal's lock is held
+	Loaded  func() // called once the third stage is over; may be nil
+}
+
+// A Session is a bundle with its state, for the last three stages.
+type Session struct {
+	bundle  *Bundle
+	in      plan.Input
+	options schema.ApplyOptions
+}
+
+// Open reads the state. If the last run was killed, a writer settles it; a reader
+// only takes into account what a writer would find.
+func (b *Bundle) Open(ctx context.Context, config SessionConfig) (*Session, error) {
+	b.caller.Journal, b.caller.Timeout = config.Journal, config.ResourceTimeout
+	config.ReadyTimeout = cmp.Or(config.ReadyTimeout, defaultReadyTimeout)
+	s := &Session{bundle: b, options: config.ApplyOptions}
+	s.in = plan.Input{Caller: b.caller, PlanOptions: config.PlanOptions, Name: b.name, Lookups: map[string]any{}}
+	s.configure(&dag.Graph{})
+	if b.valid != nil {
+		s.in.Expand = func(known dag.Known) (*dag.Graph, error) {
+			g, err := b.expand(known)
+			if err == nil {
+				s.configure(g)
+			}
+			if config.Loaded != nil {
+				config.Loaded()
+			}
+			return g, err
+		}
+	}
+	if err := s.read(ctx); err != nil {
+		return nil, err
+	}
+
+	state := s.in.State
+	if state.Holder != "" {
+		b.caller.Notice("the state is in use by %s; this is how it stands now", state.Holder)
+	}
+	killed := apply.Unfinished(state)
+	switch {
+	case killed == nil:
+		return s, nil
+	case !config.Writer:
+		b.caller.Notice("run %d was interrupted; the next apply, destroy or revert settles it", killed.ID)
+		return s, apply.Foresee(ctx, s.in)
+	}
+	if config.Loaded != nil {
+		config.Loaded()
+	}
+	b.caller.Notice("run %d was interrupted; settling it by inspection", killed.ID)
+	if err := apply.Recover(ctx, s.in, s.options); err != nil {
+		return nil, b.caller.Secrets.Error(err)
+	}
+	return s, s.read(ctx)
+}
+
+func (s *Session) read(ctx context.Context) (err error) {
+	defer s.bundle.trace("read state")()
+	if s.in.State, err = s.in.Journal.Read(ctx); err != nil {
+		return err
+	}
+	s.in.Ledger = ledger.New(s.in.State.Records...)
+	for _, r := range s.in.State.Records {
+		s.in.Secrets.Collect([]any{r.Spec, r.Input, r.Fields, r.Module.Allow})
+		for _, output := range r.Outputs {
+			s.in.Secrets.Collect(output)
+		}
+	}
+	return nil
+}
+
+// configure gives the calls of this run their settings, from the options and the bundle.
+func (s *Session) configure(g *dag.Graph) {
+	o := s.in.PlanOptions
+	s.in.Caller.Parallel = cmp.Or(o.Parallel, g.Settings.Parallel, defaultParallel)
+	s.in.Caller.Options = schema.Fields{
+		"bundle": s.in.Name, "version": g.Version, "onConflict": o.OnConflict, "noWait": o.NoWait,
+		"labels": object(o.Labels), "annotations": object(o.Annotations),
+		"allowScaleToZero": o.AllowScaleToZero || g.Settings.AllowScaleToZero,
+		"readyTimeout":     o.ReadyTimeout.Seconds(), "crdTimeout": cmp.Or(o.CRDTimeout, defaultCRDTimeout).Seconds(),
+	}
+}
+
+func object(texts map[string]string) map[string]any {
+	members := make(map[string]any, len(texts))
+	for name, text := range texts {
+		members[name] = text
+	}
+	return members
+}
+
+// Drift compares the live objects with what was last applied.
+func (s *Session) Drift(ctx context.Context) (*schema.Plan, error) { return plan.Drift(ctx, s.in) }
+
+// Status takes one look at whether all is installed and ready.
+func (s *Session) Status(ctx context.Context) (*schema.Report, error) {
+	return verify.Status(ctx, s.in)
+}
