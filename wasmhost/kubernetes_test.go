@@ -1,0 +1,81 @@
+package wasmhost
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/belay-run/belay/schema"
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+// pagedCluster serves every kind, and a collection of three objects with one on each page.
+type pagedCluster struct{ Cluster }
+
+func (pagedCluster) Namespace() string { return "shop" }
+
+func (pagedCluster) Kind(_ context.Context, apiVersion, kind string) (*ClusterKind, error) {
+	return &ClusterKind{APIVersion: apiVersion, Kind: kind, Path: "/api", Resource: kind + "s", Namespaced: kind != "Node"}, nil
+}
+
+func (pagedCluster) Send(_ context.Context, r ClusterRequest) (ClusterResponse, error) {
+	page, _ := strconv.Atoi(r.Query.Get("continue"))
+	body := fmt.Appendf(nil, `{"metadata": {"continue": %q}, "items": [{"metadata": {"name": "n%d"}}]}`, []string{"1", "2", ""}[page], page)
+	return ClusterResponse{Status: http.StatusOK, Body: body}, nil
+}
+
+func TestKubernetesGrants(t *testing.T) {
+	all := schema.Grants{Kubernetes: []schema.KubernetesGrant{{Kinds: []string{"*"}, Verbs: []string{"*"}}}}
+	allowed := &schema.Grants{Kubernetes: []schema.KubernetesGrant{
+		{Kinds: []string{"Pod", "Node"}, Namespaces: []string{"shop"}, Verbs: []string{"get", "list", "patch"}},
+	}}
+	for _, c := range []struct {
+		op      schema.Op
+		request sdk.KubeRequest
+		want    string
+	}{
+		{schema.OpInspect, sdk.KubeRequest{Verb: "get", Kind: "Pod", Name: "a"}, "GET /api/namespaces/shop/Pods/a"},
+		{schema.OpInspect, sdk.KubeRequest{Verb: "apply", Kind: "Pod", Name: "a", DryRun: true}, "PATCH /api/namespaces/shop/Pods/a"},
+		{schema.OpInspect, sdk.KubeRequest{Verb: "apply", Kind: "Pod", Name: "a"}, "may not patch a Pod during inspect"},
+		{schema.OpReady, sdk.KubeRequest{Verb: "delete", Kind: "Pod", Name: "a", DryRun: true}, "may not delete a Pod during ready"},
+		{schema.OpDelete, sdk.KubeRequest{Verb: "delete", Kind: "Pod", Name: "a"}, `verbs: ["delete"]`},
+		{schema.OpApply, sdk.KubeRequest{Verb: "get", Kind: "Secret", Name: "a"}, `kinds: ["Secret"]`},
+		{schema.OpApply, sdk.KubeRequest{Verb: "get", Kind: "Pod", Namespace: "bank", Name: "a"}, `namespaces: ["bank"]`},
+		{schema.OpApply, sdk.KubeRequest{Verb: "list", Kind: "Pod", Namespace: "*"}, `namespaces: ["*"]`},
+		{schema.OpApply, sdk.KubeRequest{Verb: "get", Kind: "Node", Namespace: "shop", Name: "a"}, `namespaces: ["*"]`},
+		{schema.OpApply, sdk.KubeRequest{Verb: "get", Kind: "Pod", Name: "a/log"}, "not a valid name"},
+		{schema.OpApply, sdk.KubeRequest{Verb: "get", Kind: "Pod"}, "not a valid name"},
+		{schema.OpApply, sdk.KubeRequest{Verb: "watch", Kind: "Pod"}, "is no verb"},
+	} {
+		s := &session{op: c.op, asked: all, allowed: allowed}
+		send, err := s.prepare(t.Context(), pagedCluster{}, c.request)
+		got := send.Method + " " + send.Path
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%s of %+v gives %s; want %s", c.op, c.request, got, c.want)
+		}
+	}
+}
+
+func TestKubernetesListsArePaged(t *testing.T) {
+	for _, c := range []struct {
+		request sdk.KubeRequest
+		items   int
+		more    bool
+	}{
+		{sdk.KubeRequest{Verb: "list"}, 3, false},
+		{sdk.KubeRequest{Verb: "list", Names: []string{"n2"}}, 1, false},
+		{sdk.KubeRequest{Verb: "list", Limit: 2}, 2, true},
+	} {
+		send, _, _ := method(c.request)
+		got, err := listPages(t.Context(), pagedCluster{}, send, c.request)
+		if err != nil || len(got.Items) != c.items || got.More != c.more {
+			t.Errorf("%+v: got %d items, more %t, %v", c, len(got.Items), got.More, err)
+		}
+	}
+}
