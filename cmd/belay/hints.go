@@ -1,0 +1,101 @@
+package main
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// refusalHints gives the next move, once for each ground.
+func (a *app) refusalHints(refusals schema.Refusals) []string {
+	var hints []string
+	var seen []schema.Ground
+	for _, r := range refusals {
+		if slices.Contains(seen, r.Ground) {
+			continue
+		}
+		seen = append(seen, r.Ground)
+		if hint := a.refusalHint(r); hint != "" {
+			hints = append(hints, hint)
+		}
+	}
+	return hints
+}
+
+func (a *app) refusalHint(r schema.Refusal) string {
+	address := "ADDRESS"
+	if r.Address != (schema.Address{}) {
+		address = r.Address.String()
+	}
+	switch r.Ground {
+	case schema.Denied:
+		return "no flag overrides a policy: change the bundle, or ask the policy's owner for an exception"
+	case schema.Protected:
+		return "apply it with protect: false first, or leave the object in place and stop managing it with " + a.suggest("state", "rm", address)
+	case schema.Unconfirmed:
+		if a.opts.Confirm != nil {
+			return "" // a person said no
+		}
+		return "there is no terminal to ask at: pass --yes, or agree address by address with --allow-delete " + shellquote.Join(address)
+	case schema.DataLoss:
+		return "no rollback brings data back; if it may go, pass --allow-data-loss " + shellquote.Join(address)
+	case schema.Conflict:
+		return "pass --on-conflict bundle to take the bundle's values, or --on-conflict live to keep the others"
+	case schema.Foreign:
+		return "remove it from one of the two bundles; its owner lets go of it with retain: true"
+	case schema.Stale:
+		return "plan again, and review the new plan"
+	case schema.Needed:
+		return "widen the filter to take in what depends on it, or run without a filter"
+	case schema.Elsewhere:
+		target := "@" + r.Address.Target
+		if r.Address.Target == "" {
+			target += schema.Local
+		}
+		return "point the target back, or, if the objects did move, accept the new place with " + a.suggest("state", "mv", target, target)
+	case schema.Unsettled:
+		return "find out whether it finished; if so run " + a.suggest("state", "done", address) +
+			", and if not, let it run again with " + a.suggest("state", "rm", address)
+	case schema.NoKey:
+		return "set BELAY_KEY to the age key that this state's secrets were stored with"
+	case schema.NoGrant:
+		return "review what the bundle asks for, and add it to the file that --max-grants names"
+	}
+	return ""
+}
+
+func (a *app) lockHints() []string {
+	return []string{"wait for it with --lock-timeout 5m; a lock ends with its holder, and for one that hangs there is " + a.suggest("unlock")}
+}
+
+func (a *app) failureHints(r *schema.Result) []string {
+	if r.Run == 0 {
+		return nil
+	}
+	run := strconv.Itoa(r.Run)
+	hints := []string{"see each attempt's output with " + a.suggest("logs", "--run", run)}
+	if r.Status == schema.RunFailed && slices.ContainsFunc(r.Steps, func(s schema.StepResult) bool { return s.Outcome == schema.Done }) {
+		hints = append(hints, "what was done stays: run again to go on, or take it back with "+a.suggest("revert", "--run", run))
+	}
+	return hints
+}
+
+// suggest quotes a belay command for this bundle. It leaves out the values of
+// --state and --param, which may hold passwords.
+func (a *app) suggest(words ...string) string {
+	words = append([]string{"belay"}, words...)
+	if !slices.Contains([]string{"", ".", "-"}, a.opts.Path) {
+		words = append(words, a.opts.Path)
+	}
+	if a.opts.Name != "" {
+		words = append(words, "--name", a.opts.Name)
+	}
+	command := shellquote.Join(words...)
+	if a.opts.State != "" && a.getenv("BELAY_STATE") != a.opts.State {
+		command += " --state …"
+	}
+	return "`" + command + "`"
+}

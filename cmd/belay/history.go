@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay-run/belay/cmd/belay/internal/document"
+	"github.com/belay-run/belay/cmd/belay/internal/screen"
+	"github.com/belay-run/belay/cmd/belay/internal/view"
+	"github.com/belay-run/belay/runner"
+	"github.com/belay-run/belay/schema"
+)
+
+func (a *app) historyCommand() *cobra.Command {
+	return a.command(&cobra.Command{
+		Use:   "history [BUNDLE]",
+		Short: "List the runs that changed something",
+		Example: `  belay history
+  belay history --name shop --state postgres://db/belay`,
+	}, func(ctx context.Context, _ []string) error {
+		runs, err := call(ctx, a, runner.History)
+		if err != nil {
+			return err
+		}
+		a.show(document.Members{"runs": runs}, func(p *screen.Printer) { view.History(p, runs) })
+		return nil
+	}, a.nameFlags, a.stateFlags)
+}
+
+func (a *app) logsCommand() *cobra.Command {
+	var run int
+	cmd := a.command(&cobra.Command{
+		Use:   "logs [BUNDLE]",
+		Short: "Show what each attempt of a run printed",
+		Example: `  belay logs
+  belay logs --run 12`,
+	}, func(ctx context.Context, _ []string) error {
+		logs, err := call(ctx, a, func(ctx context.Context, opts runner.Options) ([]schema.Log, error) {
+			return runner.Logs(ctx, opts, run)
+		})
+		if err != nil {
+			return err
+		}
+		a.show(document.Members{"logs": logs}, func(p *screen.Printer) { view.Logs(p, logs) })
+		return nil
+	}, a.nameFlags, a.stateFlags)
+	flagSet{cmd: cmd}.number(&run, "run", 1, "the run to show (default: the last)")
+	return cmd
+}

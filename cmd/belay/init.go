@@ -1,0 +1,76 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay-run/belay/cmd/belay/internal/document"
+	"github.com/belay-run/belay/cmd/belay/internal/screen"
+	"github.com/belay-run/belay/schema"
+)
+
+var (
+	//go:embed starter/belay.yaml
+	starterYAML string
+	//go:embed starter/belay.cue
+	starterCUE string
+)
+
+func (a *app) initCommand() *cobra.Command {
+	format := "yaml"
+	cmd := a.command(&cobra.Command{
+		Use:   "init [BUNDLE]",
+		Short: "Write a starter bundle",
+		Long:  "Write a small bundle that is ready to apply, named after its folder.",
+		Example: `  belay init
+  belay init hello --format cue`,
+	}, func(context.Context, []string) error {
+		file, err := writeStarter(cmp.Or(a.opts.Path, "."), format)
+		if err != nil {
+			return err
+		}
+		a.show(document.Members{"file": file, "diagnostics": schema.Diagnostics{}}, func(p *screen.Printer) {
+			p.Line("Wrote ", screen.Bold.Of(file), ".")
+			p.Wrap("", "See what it would do with ", a.suggest("plan"), ", and do it with ", a.suggest("apply"), ".")
+		})
+		return nil
+	})
+	flagSet{cmd: cmd}.choice(&format, "format", "the bundle's language (default yaml)", "yaml", "cue")
+	return cmd
+}
+
+func writeStarter(dir, format string) (file string, err error) {
+	for _, extension := range []string{"cue", "yaml", "yml", "json"} {
+		existing := filepath.Join(dir, "belay."+extension)
+		if _, err := os.Lstat(existing); err == nil {
+			return "", schema.Invalid("there is a bundle already: %s", existing)
+		}
+	}
+	absolute, err := filepath.Abs(dir)
+	if err = errors.Join(err, os.MkdirAll(dir, 0o777)); err != nil {
+		return "", schema.Invalid("can't make the bundle's folder: %v", err)
+	}
+	text := map[string]string{"yaml": starterYAML, "cue": starterCUE}[format]
+	text = strings.Replace(text, `"starter"`, strconv.Quote(bundleName(filepath.Base(absolute))), 1)
+	file = filepath.Join(dir, "belay."+format)
+	if err := os.WriteFile(file, []byte(text), 0o666); err != nil {
+		return "", fmt.Errorf("can't write the bundle: %w", err)
+	}
+	return file, nil
+}
+
+// bundleName makes a valid name of a folder's.
+func bundleName(folder string) string {
+	words := regexp.MustCompile(`[a-z][a-z0-9]*`).FindAllString(strings.ToLower(folder), 4)
+	return cmp.Or(strings.Join(words, "-"), "starter")
+}

@@ -1,0 +1,143 @@
+// Package progress tells of a run while it goes on: as plain lines in a log, and
+// at a terminal with a live area below them for what is under way.
+package progress
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/belay-run/belay/cmd/belay/internal/screen"
+	"github.com/belay-run/belay/cmd/belay/internal/view"
+	"github.com/belay-run/belay/schema"
+)
+
+// A Reporter shows events. It is safe for concurrent use.
+type Reporter struct {
+	mu      sync.Mutex
+	p       *screen.Printer
+	stop    func() // ends the ticker; nil unless it runs
+	active  []*task
+	column  int // the width of the longest address in the plan
+	undoing bool
+	ended   int
+	steps   int
+	drawn   int // lines in the live area
+	frame   int
+}
+
+// A task is a step or a wait that is under way.
+type task struct {
+	address, doing, detail string
+	started, mentioned     time.Time
+}
+
+// New returns a reporter that owns p, but for the time inside [Reporter.Aside].
+func New(p *screen.Printer) *Reporter { return &Reporter{p: p} }
+
+// Expect makes room for the addresses of a plan.
+func (r *Reporter) Expect(plan *schema.Plan) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, c := range plan.Changes {
+		if width := screen.Join(c.Address).Width(); width <= maxAddress {
+			r.column = max(r.column, width)
+		}
+	}
+}
+
+// Aside lets f print while the live area is out of the way.
+func (r *Reporter) Aside(f func(*screen.Printer)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.erase()
+	f(r.p)
+	r.flush()
+}
+
+// Close removes the live area.
+func (r *Reporter) Close() { r.Aside(func(*screen.Printer) { r.rest() }) }
+
+// Event shows one event.
+func (r *Reporter) Event(e schema.Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch e.Kind {
+	case schema.RunStarted:
+		r.steps, r.ended, r.undoing = e.Steps, 0, false
+	case schema.RollbackStarted:
+		r.steps, r.ended, r.undoing = e.Steps, 0, true
+		r.line(screen.Caution.Of("Rolling back: "), screen.Spaced("; ", view.Count(e.Steps, "step"), e.Message))
+	case schema.StepStarted:
+		r.task(e.Address).doing = r.verb(e)
+	case schema.StepOutput:
+		r.output(e)
+	case schema.StepRetrying:
+		r.line(r.name(schema.Warn, e.Address), screen.Spaced(": ", screen.Yellow.Of("retrying"), e.Message))
+	case schema.Waiting:
+		r.waiting(e)
+	case schema.StepEnded:
+		r.ended++
+		r.end(e, r.verb(e))
+	case schema.Checked:
+		r.end(e, "verify")
+	case schema.Notice:
+		r.line(screen.Cyan.Of("note: "), screen.Spaced(": ", e.Address, e.Message))
+	case schema.Traced:
+		r.line(screen.Dim.Of("trace: "), screen.Spaced("  ", e.Message, e.Address, screen.Dim.Of(e.Duration.Round(time.Microsecond))))
+	case schema.RunEnded:
+		r.rest()
+	}
+	r.flush()
+}
+
+func (r *Reporter) verb(e schema.Event) string {
+	if r.undoing && e.Action != "" {
+		return "undo " + string(e.Action)
+	}
+	return string(e.Action)
+}
+
+func (r *Reporter) output(e schema.Event) {
+	if !r.p.Live {
+		r.line(screen.Join(r.name("", e.Address), "| "), e.Message)
+	} else if i := r.find(e.Address); i >= 0 {
+		r.active[i].detail = e.Message
+	}
+}
+
+func (r *Reporter) waiting(e schema.Event) {
+	t := r.task(e.Address)
+	t.doing, t.detail = "waiting", e.Message
+	if !r.p.Live {
+		r.line(r.name(schema.Pending, e.Address), screen.Spaced(": ", t.doing, t.detail))
+	}
+}
+
+func (r *Reporter) end(e schema.Event, verb string) {
+	if i := r.find(e.Address); i >= 0 {
+		r.active = slices.Delete(r.active, i, i+1)
+	}
+	outcome := cmp.Or(e.Outcome, schema.Done)
+	what := screen.Spaced(" ", verb, view.Word(outcome))
+	if outcome != schema.Done && outcome != schema.Failed {
+		what = screen.Join(view.Word(outcome))
+	}
+	r.line(r.name(outcome, e.Address), screen.Spaced(": ", screen.Spaced(" ", what, took(e.Duration)), firstLine(e.Message)))
+}
+
+func (r *Reporter) find(address string) int {
+	return slices.IndexFunc(r.active, func(t *task) bool { return t.address == address })
+}
+
+// task returns the address's task, which starts now unless it is under way.
+func (r *Reporter) task(address string) *task {
+	if i := r.find(address); i >= 0 {
+		return r.active[i]
+	}
+	t := &task{address: address, started: time.Now(), mentioned: time.Now()}
+	r.active = append(r.active, t)
+	r.wake()
+	return t
+}

@@ -1,0 +1,156 @@
+package view
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/belay-run/belay/cmd/belay/internal/screen"
+	"github.com/belay-run/belay/schema"
+)
+
+// Plan shows what a run would do. Unless verbose, it abridges long objects that
+// are created or deleted whole, and only counts unchanged exports and metadata.
+func Plan(p *screen.Printer, plan *schema.Plan, verbose bool) {
+	name := release(plan.Bundle, plan.Version)
+	empty := !HasChanges(plan)
+	if !empty {
+		p.Line(screen.Bold.Of("Plan for ", name))
+	}
+	changesByChild(p, plan, verbose)
+	p.Section("Exports", namedChanges(plan.Exports, verbose, empty))
+	p.Section("Metadata", namedChanges(plan.Metadata, verbose, empty))
+	p.Section("Resolved at apply", list(plan.ResolvedAtApply))
+	modules(p, plan.Modules)
+	p.Section("Policies", violations(plan.Violations))
+	p.Section("Images", images(plan.Images))
+	p.Gap()
+	if empty {
+		p.Wrap("", screen.Green.Of("No changes."), " ", name, ": ", Count(plan.Summary["unchanged"], "resource"), " unchanged.")
+	} else {
+		p.Wrap(screen.Bold.Of("Plan: "), summary(plan), ".")
+	}
+	p.Gap()
+}
+
+// Drift shows what has changed outside belay.
+func Drift(p *screen.Printer, plan *schema.Plan, verbose bool) {
+	if len(plan.Changes) == 0 {
+		p.Wrap("", screen.Green.Of("No drift."), " ", plan.Bundle, ": ", Count(plan.Summary["unchanged"], "resource"), " as last applied.")
+		return
+	}
+	p.Wrap("", screen.Bold.Of("Drift in ", plan.Bundle), screen.Dim.Of("  (live → last applied)"))
+	changesByChild(p, plan, verbose)
+	p.Gap()
+	p.Wrap(screen.Bold.Of("Drift: "), len(plan.Changes), " changed outside belay, ", plan.Summary["unchanged"], " as last applied.")
+}
+
+// HasChanges reports whether applying the plan would change a resource, an export
+// or metadata.
+func HasChanges(plan *schema.Plan) bool {
+	changed := func(c schema.NamedChange) bool { return c.Status != "unchanged" }
+	return len(plan.Changes) > 0 || slices.ContainsFunc(plan.Exports, changed) || slices.ContainsFunc(plan.Metadata, changed)
+}
+
+func summary(plan *schema.Plan) screen.Text {
+	counts, irreversible := map[schema.Action]int{}, 0
+	for _, c := range plan.Changes {
+		counts[c.Action]++
+		if !c.Reversible {
+			irreversible++
+		}
+	}
+	text := screen.Spaced(", ",
+		tally(counts, actions, "%d to %s"),
+		tally(plan.Summary, []string{"unchanged"}, "%d %s"))
+	if len(text) == 0 {
+		text = screen.Join("no resources")
+	}
+	if irreversible > 0 {
+		text = screen.Join(text, "; ", screen.Yellow.Of(irreversible, " can't be undone"))
+	}
+	return text
+}
+
+// changesByChild shows the root's own changes, then those of each child that has news.
+func changesByChild(p *screen.Printer, plan *schema.Plan, verbose bool) {
+	groups, status := map[string][]schema.Change{}, map[string]string{}
+	for _, child := range plan.Children {
+		if status[child.Name] = child.Status; child.Status != "unchanged" {
+			groups[child.Name] = nil
+		}
+	}
+	for _, c := range plan.Changes {
+		groups[c.Address.Child] = append(groups[c.Address.Child], c)
+	}
+	for _, child := range slices.Sorted(maps.Keys(groups)) {
+		p.Gap()
+		table := changes(p, groups[child], verbose)
+		if child != "" {
+			p.Line(screen.Spaced("  ", screen.Bold.Of("Child ", child), Word(status[child])))
+		}
+		p.Table(table)
+	}
+}
+
+func namedChanges(named []schema.NamedChange, verbose, emptyPlan bool) *screen.Table {
+	table, unchanged := &screen.Table{}, 0
+	for _, c := range named {
+		if c.Status == "unchanged" && !verbose {
+			unchanged++
+			continue
+		}
+		change := schema.FieldChange{Before: c.Before, After: c.After, Unknown: c.Unknown}
+		if c.Status == "unchanged" {
+			change.Before = nil
+		}
+		table.Row(Marked(c.Status, c.Name), Word(c.Status), transition(change, c.Status == "changed"))
+	}
+	if unchanged > 0 && !emptyPlan {
+		table.Row(screen.Dim.Of("· ", unchanged, " unchanged"))
+	}
+	return table
+}
+
+func list(items []string) *screen.Table {
+	table := &screen.Table{}
+	for _, item := range items {
+		table.Row(item)
+	}
+	return table
+}
+
+func modules(p *screen.Printer, changed []schema.ModuleChange) {
+	table := &screen.Table{}
+	for _, m := range changed {
+		table.Row(Marked(m.Status, m.Name), Word(m.Status), screen.Dim.Of("sha256 ", m.SHA256))
+		grants := &screen.Table{Indent: "      "}
+		for _, kind := range slices.Sorted(maps.Keys(m.Allow)) {
+			grants.Row("allow "+kind, Value(m.Allow[kind]))
+		}
+		if len(m.Allow) == 0 {
+			grants.Row("no grants")
+		}
+		table.Below(func() { p.Table(grants) })
+	}
+	p.Section("Modules", table)
+}
+
+func violations(found []schema.Violation) *screen.Table {
+	table := &screen.Table{}
+	for _, v := range found {
+		table.Row(Marked(v.Level, v.Policy), Word(v.Level), v.Address, v.Message)
+	}
+	return table
+}
+
+func images(all []schema.ContainerImage) *screen.Table {
+	table := &screen.Table{}
+	for _, image := range all {
+		container := screen.Join(image.Container)
+		if image.Init {
+			container = screen.Join(container, screen.Dim.Of(" (init)"))
+		}
+		table.Row(image.Kind+"/"+image.Name, container, image.Image)
+	}
+	return table
+}

@@ -1,0 +1,84 @@
+package view
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/belay-run/belay/cmd/belay/internal/screen"
+	"github.com/belay-run/belay/schema"
+)
+
+// Result shows how a run ended. Steps that went as planned are only counted.
+func Result(p *screen.Printer, r *schema.Result) {
+	failed, skipped, left, notes := &screen.Table{}, &screen.Table{}, &screen.Table{}, &screen.Table{}
+	counts := map[schema.Outcome]int{}
+	for _, s := range r.Steps {
+		counts[s.Outcome]++
+		name := Marked(s.Outcome, s.Address)
+		switch {
+		case s.Outcome == schema.Failed:
+			failed.Row(name, s.Reason)
+		case s.Outcome == schema.Skipped:
+			skipped.Row(name, screen.Spaced(": ", s.Outcome, s.Reason))
+		case s.Outcome == schema.UndoFailed || s.Outcome == schema.UndoSkipped:
+			left.Row(name, screen.Spaced(": ", Word(s.Outcome), s.Reason))
+		case s.Reason != "":
+			notes.Row(name, screen.Spaced(": ", Word(s.Outcome), s.Reason))
+		}
+	}
+	for _, c := range r.Checks {
+		if c.State != schema.Ready && !reported(r, c) {
+			failed.Row(Marked(schema.Failed, c.Name), c.Reason)
+		}
+	}
+	p.Section("Failed", failed)
+	p.Section("Skipped", skipped)
+	p.Section("Left behind", left)
+	p.Section("Notes", notes)
+	p.Section("Machines", machines(r.Machines))
+	if r.Run != 0 && r.Status == schema.Succeeded {
+		p.Section("Exports", Exports(r.Exports))
+	}
+	verdict(p, r, tally(counts, outcomes, "%d %s"))
+}
+
+// reported tells whether a failed step has said all that the check would.
+func reported(r *schema.Result, c schema.CheckResult) bool {
+	return slices.ContainsFunc(r.Steps, func(s schema.StepResult) bool {
+		return s.Outcome == schema.Failed && s.Address.String() == c.Name
+	})
+}
+
+func verdict(p *screen.Printer, r *schema.Result, counts string) {
+	if r.Run == 0 && r.Status == schema.Succeeded {
+		return // the plan has said that nothing changes
+	}
+	headline := screen.Alarm.Of("Run ", r.Run, " ", r.Status)
+	switch {
+	case r.Run == 0:
+		headline = screen.Alarm.Of("Nothing was changed, but verification failed")
+	case r.Status == schema.Succeeded:
+		headline.Style = screen.Green
+	case r.Status == schema.RolledBack:
+		headline = screen.Alarm.Of("Run ", r.Run, " failed and was rolled back")
+	}
+	p.Gap()
+	p.Wrap("", screen.Spaced(": ", headline, counts), ".")
+}
+
+func machines(all []schema.MachineResult) *screen.Table {
+	table := &screen.Table{}
+	for _, m := range all {
+		table.Row(Marked(m.Status, m.Target), Word(m.Status), tally(m.Summary, outcomes, "%d %s"))
+	}
+	return table
+}
+
+// Exports lists values by name.
+func Exports(exports schema.Fields) *screen.Table {
+	table := &screen.Table{}
+	for _, name := range slices.Sorted(maps.Keys(exports)) {
+		table.Row(name, Value(exports[name]))
+	}
+	return table
+}

@@ -1,0 +1,84 @@
+// Package view shows belay's plans, results and reports to people.
+package view
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/belay-run/belay/cmd/belay/internal/screen"
+	"github.com/belay-run/belay/schema"
+)
+
+// Value writes v on one line, much as it would be typed in a bundle.
+func Value(v any) string {
+	switch v := v.(type) {
+	case nil:
+		return "null"
+	case string:
+		return strconv.Quote(v)
+	case schema.Content:
+		return fmt.Sprintf("(%s, sha256 %.12s)", humanize.IBytes(uint64(v.Size)), v.Digest)
+	case schema.Fields:
+		return Value(map[string]any(v))
+	case []any:
+		items := make([]string, len(v))
+		for i, item := range v {
+			items[i] = Value(item)
+		}
+		return "[" + strings.Join(items, ", ") + "]"
+	case map[string]any:
+		var members []string
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			members = append(members, strings.Trim(schema.Path{name}.String(), "[]")+": "+Value(v[name]))
+		}
+		return "{" + strings.Join(members, ", ") + "}"
+	}
+	return fmt.Sprint(v)
+}
+
+// YAML writes v, which may hold any of the values of [schema.Fields], as a document.
+func YAML(p *screen.Printer, v any) error {
+	var b strings.Builder
+	encoder := yaml.NewEncoder(&b)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(schema.Rewrite(v, yamlLeaf)); err != nil {
+		return err
+	}
+	p.Block("", b.String())
+	return nil
+}
+
+func yamlLeaf(leaf any) any {
+	switch leaf := leaf.(type) {
+	case schema.Unknown, schema.Secret, schema.Sealed, schema.Content:
+		return Value(leaf)
+	case json.Number:
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: leaf.String()}
+	}
+	return leaf
+}
+
+// Count returns a number with its noun, as in "1 file" and "2 files".
+func Count(n int, noun string) string { return strconv.Itoa(n) + " " + english.PluralWord(n, noun, "") }
+
+// tally lists the counts that aren't zero in the given order, each by the format.
+func tally[K ~string](counts map[K]int, order []K, format string) string {
+	var parts []string
+	for _, key := range order {
+		if counts[key] > 0 {
+			parts = append(parts, fmt.Sprintf(format, counts[key], key))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// release names a bundle with its version, if it has one.
+func release(bundle, version string) string { return strings.TrimSpace(bundle + " " + version) }

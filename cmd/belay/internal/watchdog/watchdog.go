@@ -1,0 +1,75 @@
+// Package watchdog bounds work that can't be cancelled, such as CUE's evaluation.
+package watchdog
+
+import (
+	"context"
+	"runtime/metrics"
+	"sync"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// Limits bound the loading of a bundle.
+type Limits struct {
+	Time time.Duration
+	Heap uint64 // in bytes
+}
+
+// Run calls work, and gives up on it if it passes a limit, or ctx ends, before it
+// has called loaded. Work that was given up on never returns from loaded, so it
+// changes nothing; the caller should exit, as only that frees what it holds.
+func Run[T any](ctx context.Context, limits Limits, work func(loaded func()) (T, error)) (T, error) {
+	var (
+		result T
+		err    error
+		safe   = make(chan struct{})
+		done   = make(chan struct{})
+	)
+	go func() {
+		defer close(done)
+		result, err = work(sync.OnceFunc(func() { safe <- struct{}{} }))
+	}()
+	if err := limits.watch(ctx, safe, done); err != nil {
+		var none T
+		return none, err
+	}
+	<-done
+	return result, err
+}
+
+func (l Limits) watch(ctx context.Context, safe, done <-chan struct{}) error {
+	deadline, tick := time.After(l.Time), time.Tick(20*time.Millisecond)
+	for {
+		select {
+		case <-safe:
+			return nil
+		case <-done:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-deadline:
+			return exceeded(l.Time.String())
+		case <-tick:
+			if heap() > l.Heap {
+				return exceeded(humanize.IBytes(l.Heap) + " of memory")
+			}
+		}
+	}
+}
+
+func heap() uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+func exceeded(limit string) error {
+	return schema.Diagnostics{{
+		Severity:   schema.Error,
+		Message:    "loading the bundle takes more than the limit of " + limit,
+		Suggestion: "look for a comprehension, a disjunction or an each that multiplies",
+	}}
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay-run/belay/cmd/belay/internal/document"
+	"github.com/belay-run/belay/cmd/belay/internal/screen"
+	"github.com/belay-run/belay/cmd/belay/internal/view"
+	"github.com/belay-run/belay/runner"
+	"github.com/belay-run/belay/schema"
+)
+
+// withOutline makes an action of a function that shows a valid bundle.
+func (a *app) withOutline(show func(*schema.Outline) error) action {
+	return func(ctx context.Context, _ []string) error {
+		outline, err := call(ctx, a, runner.Validate)
+		if err != nil {
+			return err
+		}
+		a.warn(outline.Diagnostics)
+		return show(outline)
+	}
+}
+
+func (a *app) validateCommand() *cobra.Command {
+	return a.command(&cobra.Command{
+		Use:   "validate [BUNDLE]",
+		Short: "Report every problem in a bundle, offline",
+		Long: `Check the bundle, each spec and each expression, and report all problems at once.
+This needs no state and no target. A param that has no value counts as unknown.`,
+		Example: `  belay validate
+  belay validate site --params prod.yaml --json`,
+	}, a.withOutline(func(o *schema.Outline) error {
+		a.show(document.Members{"bundle": o.Bundle, "diagnostics": o.Diagnostics}, func(p *screen.Printer) {
+			p.Wrap("", screen.Spaced(" ", o.Bundle, screen.Green.Of("is valid")), ": ", view.Count(len(o.Nodes), "resource"), ".")
+		})
+		return nil
+	}), a.bundleFlags)
+}
+
+func (a *app) graphCommand() *cobra.Command {
+	format := "text"
+	formats := map[string]func(*screen.Printer, *schema.Outline){"text": view.Graph, "dot": view.Dot, "mermaid": view.Mermaid}
+	cmd := a.command(&cobra.Command{
+		Use:   "graph [BUNDLE]",
+		Short: "Show the order of resources, and what each needs",
+		Long: `List every instance in the order that its declared edges give: needs, triggers
+and references. In dot and mermaid, an arrow leads to what runs later.`,
+		Example: `  belay graph
+  belay graph --format dot | dot -Tsvg >graph.svg`,
+	}, a.withOutline(func(o *schema.Outline) error {
+		a.show(document.Members{"nodes": o.Nodes}, func(p *screen.Printer) { formats[format](p, o) })
+		return nil
+	}), a.bundleFlags)
+	flagSet{cmd: cmd}.choice(&format, "format", "how to write it (default text)", "text", "dot", "mermaid")
+	return cmd
+}
+
+func (a *app) renderCommand() *cobra.Command {
+	return a.command(&cobra.Command{
+		Use:   "render [BUNDLE]",
+		Short: "Print the bundle with its expressions worked out",
+		Long: `Print each instance's type and spec, and the exports, as YAML. A value that only
+a run can produce shows as its expression, and a secret is masked.`,
+		Example: `  belay render --param env=prod
+  belay render template.yaml --region eu-west-1 --json`,
+	}, a.withOutline(func(o *schema.Outline) (err error) {
+		resources := map[string]any{}
+		for _, node := range o.Nodes {
+			resources[node.Address.String()] = map[string]any{"type": node.Type, "spec": orEmpty(node.Spec)}
+		}
+		rendered := map[string]any{"resources": resources, "exports": orEmpty(o.Exports)}
+		a.show(rendered, func(p *screen.Printer) { err = view.YAML(p, rendered) })
+		return err
+	}), a.bundleFlags)
+}
+
+// orEmpty keeps a missing object from being written as null.
+func orEmpty(fields schema.Fields) schema.Fields {
+	if fields == nil {
+		return schema.Fields{}
+	}
+	return fields
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/belay-run/belay/cmd/belay/internal/document"
+	"github.com/belay-run/belay/cmd/belay/internal/screen"
+	"github.com/belay-run/belay/cmd/belay/internal/view"
+	"github.com/belay-run/belay/runner"
+	"github.com/belay-run/belay/schema"
+)
+
+// repair makes a command of an edit to state, which returns its result for programs and for people.
+func (a *app) repair(cmd *cobra.Command, edit func(context.Context, runner.Options, []string) (repaired, error), groups ...flagGroup) *cobra.Command {
+	return a.command(cmd, func(ctx context.Context, args []string) error {
+		result, err := call(ctx, a, func(ctx context.Context, opts runner.Options) (repaired, error) { return edit(ctx, opts, args) })
+		if err == nil {
+			a.show(result.members, func(p *screen.Printer) { p.Wrap("", result.text) })
+		}
+		return err
+	}, append(groups, a.nameFlags, a.stateFlags)...)
+}
+
+type repaired struct {
+	members document.Members
+	text    string
+}
+
+func (a *app) stateMoveCommand() *cobra.Command {
+	return a.repair(&cobra.Command{
+		Use:   "mv FROM TO [BUNDLE]",
+		Short: "Give a record another address, or a target's records another target",
+		Long: `Give a record another address, or move all of a target's records to another
+target. Naming one target twice accepts that it now leads to another machine,
+cluster or account. No live object is touched.`,
+		Example: `  belay state mv config site.config
+  belay state mv @web1 @web-a
+  belay state mv @web1 @web1`,
+	}, func(ctx context.Context, opts runner.Options, args []string) (repaired, error) {
+		n, err := runner.MoveRecords(ctx, opts, args[0], args[1])
+		return repaired{document.Members{"moved": n}, "Moved " + view.Count(n, "record") + " from " + args[0] + " to " + args[1] + "."}, err
+	}, a.lockFlags)
+}
+
+func (a *app) stateRemoveCommand() *cobra.Command {
+	return a.repair(&cobra.Command{
+		Use:   "rm GLOB [BUNDLE]",
+		Short: "Forget objects, and leave them as they are",
+		Long: `Drop the records whose addresses match, with the originals that they adopted.
+No live object is touched, so this also works for a machine that is gone.`,
+		Example: `  belay state rm config
+  belay state rm '*@web3'`,
+	}, func(ctx context.Context, opts runner.Options, args []string) (repaired, error) {
+		removed, err := runner.RemoveRecords(ctx, opts, args[0])
+		text := "Forgot " + view.Count(len(removed), "record") + ":"
+		for _, address := range removed {
+			text += "\n  " + address.String()
+		}
+		return repaired{document.Members{"removed": removed}, text}, err
+	}, a.lockFlags)
+}
+
+func (a *app) stateDoneCommand() *cobra.Command {
+	return a.repair(&cobra.Command{
+		Use:   "done ADDRESS [BUNDLE]",
+		Short: "Record that an interrupted once step did finish",
+		Long: `A step with once: true that was cut off never runs again by itself. If you find
+that it finished, say so with this command. If it didn't, belay state rm lets it
+run again.`,
+		Example: "  belay state done migrate",
+	}, func(ctx context.Context, opts runner.Options, args []string) (repaired, error) {
+		return repaired{document.Members{"done": args[0]}, args[0] + " is recorded as done."}, runner.MarkDone(ctx, opts, args[0])
+	}, a.lockFlags)
+}
+
+func (a *app) stateCopyCommand() *cobra.Command {
+	return a.repair(&cobra.Command{
+		Use:     "copy TO [BUNDLE]",
+		Short:   "Copy a bundle's state to another path or database",
+		Example: "  belay state copy postgres://db/belay",
+	}, func(ctx context.Context, opts runner.Options, args []string) (repaired, error) {
+		// The place isn't repeated, as it may hold a password.
+		const text = "Copied the state. Name its new place with --state or BELAY_STATE from now on."
+		return repaired{document.Members{"copied": true}, text}, runner.CopyState(ctx, opts, args[0])
+	}, a.lockFlags)
+}
+
+func (a *app) unlockCommand() *cobra.Command {
+	return a.repair(&cobra.Command{
+		Use:   "unlock [BUNDLE]",
+		Short: "Free the state from a run that hangs",
+		Long: `A lock ends with the process that holds it, so a crash needs no unlock. For a run
+that hangs, this ends its connection to PostgreSQL, after which it starts no
+further step. With SQLite it names the process, for you to end, and exits with 5.`,
+	}, func(ctx context.Context, opts runner.Options, _ []string) (repaired, error) {
+		holder, ended, err := runner.Unlock(ctx, opts)
+		result := repaired{document.Members{"holder": holder, "ended": ended}, "The state is not locked."}
+		if ended {
+			result.text = "Ended the connection of " + holder + "."
+		} else if err == nil && holder != "" {
+			err = hinted{schema.Locked{Holder: holder}, "end that process: the lock goes with it, and the next run recovers"}
+		}
+		return result, err
+	})
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/belay-run/belay/policies"
+	"github.com/belay-run/belay/schema"
+)
+
+// arguments checks a command's arguments against their names; one in brackets is optional.
+func arguments(names []string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) > len(names) {
+			return fmt.Errorf("unexpected argument %q", args[len(names)])
+		}
+		if i := slices.Index(args, ""); i >= 0 {
+			return fmt.Errorf("%s is empty", strings.Trim(names[i], "[]"))
+		}
+		if len(args) < len(names) && names[len(args)][0] != '[' {
+			return fmt.Errorf("%s is missing", names[len(args)])
+		}
+		return nil
+	}
+}
+
+func noUnknownCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		if json, _ := cmd.Flags().GetBool("json"); json {
+			return errors.New("a command is missing")
+		}
+		return nil
+	}
+	var names []string
+	for _, child := range cmd.Commands() {
+		names = append(names, child.Name())
+	}
+	return misuse(cmd, fmt.Sprintf("unknown command %q", args[0]), policies.Suggest(args[0], names))
+}
+
+// usageError turns an error in the command line into a diagnostic with a next move.
+func usageError(cmd *cobra.Command, err error) error {
+	if _, ok := errors.AsType[schema.Diagnostics](err); ok {
+		return err
+	}
+	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		// pflag's own message repeats the value, which may be a secret.
+		return misuse(cmd, fmt.Sprintf("--%s %v", bad.GetFlag().Name, bad.Unwrap()), "")
+	}
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
+		name := unknown.GetSpecifiedName()
+		if typed := cmd.Flags().Args(); cmd.HasSubCommands() && len(typed) > 0 {
+			return noUnknownCommand(cmd, typed)
+		}
+		return misuse(cmd, fmt.Sprintf("%s has no flag --%s", cmd.CommandPath(), name), suggestFlag(cmd, name))
+	}
+	return misuse(cmd, err.Error(), "")
+}
+
+func misuse(cmd *cobra.Command, message, suggestion string) error {
+	suggestion = cmp.Or(suggestion, "see `"+cmd.CommandPath()+" --help`")
+	return schema.Diagnostics{{Severity: schema.Error, Message: message, Suggestion: suggestion}}
+}
+
+// suggestFlag names the commands that do have the flag, or else a flag that is spelt much like it.
+func suggestFlag(cmd *cobra.Command, name string) string {
+	var owners, flags []string
+	for _, other := range cmd.Root().Commands() {
+		if other.Flags().Lookup(name) != nil {
+			owners = append(owners, other.Name())
+		}
+	}
+	if owners != nil {
+		return "it belongs to " + english.WordSeries(owners, "and")
+	}
+	cmd.Flags().VisitAll(func(f *pflag.Flag) { flags = append(flags, "--"+f.Name) })
+	return policies.Suggest("--"+name, flags)
+}
+
+// asksForJSON looks for --json in a command line that could not be parsed to its end.
+func asksForJSON(args []string) bool {
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
+	return slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
+}
