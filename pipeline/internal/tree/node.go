@@ -165,6 +165,21 @@ func (n *Node) Value() any {
 	return nil
 }
 
+// Typed is [Node.Value] with a scalar, or each scalar in a list, as the text that was typed.
+func (n *Node) Typed() any {
+	switch {
+	case n.Scalar():
+		return n.Text
+	case n.Is(List):
+		list := make([]any, len(n.Items))
+		for i, item := range n.Items {
+			list[i] = item.Typed()
+		}
+		return list
+	}
+	return n.Value()
+}
+
 // number reads a number, and keeps an integer exact. It returns nil if text is not one.
 func number(kind Kind, text string) any {
 	text = strings.ReplaceAll(text, "_", "")

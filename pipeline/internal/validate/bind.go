@@ -1,0 +1,78 @@
+package validate
+
+import (
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/belay-run/belay/pipeline/internal/parse"
+	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/schema"
+)
+
+// bindParams gives the root's params their values: from a flag, else the last file that has
+// one, else the environment, else the default.
+func (c *checker) bindParams() {
+	c.Params, c.ParamAt = schema.Fields{}, map[string]*tree.Node{}
+	for _, file := range c.Source.Values {
+		for key, value := range file.Members() {
+			c.ParamAt[key.Text] = value
+			c.checkDeclared(key.Text, key, "")
+		}
+	}
+	for name := range c.Source.Params {
+		delete(c.ParamAt, name)
+		c.checkDeclared(name, nil, "--param: ")
+	}
+	if c.Main.Format == parse.Native {
+		for _, name := range slices.Sorted(maps.Keys(c.Main.Params)) {
+			c.Params[name] = c.bind(c.Main.Params[name])
+		}
+		return
+	}
+	// A template's reader gives its params their types.
+	for name, text := range c.Source.Params {
+		c.Params[name] = text
+	}
+	for name, n := range c.ParamAt {
+		c.Params[name] = n.Typed()
+	}
+}
+
+func (c *checker) checkDeclared(name string, at *tree.Node, from string) {
+	if c.Main.Format != parse.CloudFormation && c.Main.Params[name] == nil {
+		c.problems.Errorf(at, "%sthe bundle has no param %q", from, name).Suggestion = choose(name, slices.Sorted(maps.Keys(c.Main.Params)))
+	}
+}
+
+func (c *checker) bind(p *Param) any {
+	name := p.at.Text
+	if text, ok := c.Source.Params[name]; ok {
+		return p.accept(text, p.at, "--param: ", c.problems)
+	}
+	if n := c.ParamAt[name]; n != nil {
+		return p.accept(p.written(n), n, "", c.problems)
+	}
+	suggestion := "give it with --param " + name + "=VALUE or --params FILE"
+	if p.env != "" {
+		suggestion = "set " + p.env + ", or " + suggestion
+		if text, ok := c.lookupEnv(p); ok {
+			return p.accept(text, p.at, "$"+p.env+": ", c.problems)
+		}
+	}
+	if p.hasDefault {
+		return p.Default
+	}
+	c.missing(p.at, "the param "+name+" has no value", suggestion)
+	return schema.Unknown{Expr: "params." + name}
+}
+
+func (c *checker) lookupEnv(p *Param) (string, bool) {
+	if c.Source.PermitEnv != nil {
+		if err := c.Source.PermitEnv(p.env); err != nil {
+			c.problems.Errorf(p.at, "%v", err)
+			return "", false
+		}
+	}
+	return os.LookupEnv(p.env)
+}

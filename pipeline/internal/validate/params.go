@@ -1,0 +1,195 @@
+package validate
+
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/belay-run/belay/pipeline/internal/formula"
+	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/policies"
+	"github.com/belay-run/belay/schema"
+)
+
+// A Param is a declared input.
+type Param struct {
+	Default any
+
+	at         *tree.Node
+	kind, env  string
+	secret     bool
+	hasDefault bool
+	enum       []any
+	onSecret   func(any)
+}
+
+var (
+	kindOfDefault = map[tree.Kind]string{tree.Bool: "bool", tree.Int: "int", tree.Float: "number", tree.List: "list", tree.Map: "map"}
+	kindWords     = map[string]string{
+		"string": "a string", "int": "a whole number", "number": "a number", "bool": "true or false",
+		"list": "a list such as [a, b]", "map": "a map such as {a: 1, b: 2}",
+	}
+	boolWords = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
+)
+
+func (c *checker) declareParam(key, body *tree.Node) *Param {
+	p := &Param{at: key, env: body.Get("env").String(), secret: body.Get("secret").True(), onSecret: c.Source.OnSecret}
+	fallback := body.Get("default")
+	if p.hasDefault = fallback != nil; p.hasDefault {
+		p.kind = kindOfDefault[fallback.Kind]
+	}
+	p.kind = cmp.Or(body.Get("type").String(), p.kind, "string")
+	var enum []any
+	for _, choice := range body.Get("enum").Elements() {
+		enum = append(enum, schema.Reveal(p.accept(p.written(choice), choice, "", c.problems)))
+	}
+	if p.enum = enum; p.secret && fallback.Is(tree.String) && fallback.Text == "" {
+		p.Default = "" // the bundle itself says that the secret may be absent
+	} else if p.hasDefault {
+		p.Default = p.accept(p.written(fallback), fallback, "", c.problems)
+	}
+	return p
+}
+
+// written returns a value from a file. Digits are read as on the command line, so 010 is ten.
+func (p *Param) written(n *tree.Node) any {
+	if n.Scalar() && (p.kind == "string" || strings.Trim(n.Text, "0123456789") == "") {
+		return n.Text
+	}
+	return n.Value()
+}
+
+// Take evaluates what an include passes, and checks it.
+func (p *Param) Take(argument *formula.Formula, c formula.Context) any {
+	if argument.Constant() {
+		return p.accept(p.written(argument.Node), argument.Node, "", c.Problems)
+	}
+	return p.accept(argument.Eval(c), argument.Node, "", c.Problems)
+}
+
+// accept returns v as the param's type, with its secret mark. A value that doesn't fit is
+// reported and becomes unknown. from names its origin, if that is not a file.
+func (p *Param) accept(v any, at *tree.Node, from string, problems *tree.Problems) any {
+	if _, unknown := v.(schema.Unknown); unknown {
+		return v
+	}
+	marked, isMarked := v.(schema.Secret)
+	if isMarked {
+		v = marked.Value
+	}
+	converted, ok := convert(p.kind, v)
+	if message, suggestion := p.objection(converted, ok); message != "" {
+		hidden := p.secret || isMarked
+		if !hidden {
+			message += ", got " + show(v)
+		} else if suggestion = ""; v == "" {
+			suggestion = "check that the secret is available to this job"
+		}
+		d := problems.Errorf(at, "%sthe param %s %s", from, p.at.Text, message)
+		if d.Suggestion = suggestion; hidden {
+			d.Source = ""
+		}
+		return schema.Unknown{Expr: "params." + p.at.Text}
+	}
+	if p.secret || isMarked {
+		converted = concealKnown(converted)
+		p.onSecret(converted)
+	}
+	return converted
+}
+
+// concealKnown marks v as secret, or each of its parts if some are still unknown.
+func concealKnown(v any) any {
+	if schema.Holds[schema.Unknown](v) {
+		return schema.Rewrite(v, schema.Conceal)
+	}
+	return schema.Conceal(v)
+}
+
+func (p *Param) objection(v any, fitsType bool) (message, suggestion string) {
+	switch {
+	case p.secret && v == "":
+		return "is secret, and must not be empty", ""
+	case !fitsType:
+		return "wants " + kindWords[p.kind], ""
+	case p.enum == nil || schema.Holds[schema.Unknown](v) || slices.ContainsFunc(p.enum, func(e any) bool { return schema.Equal(e, v) }):
+		return "", ""
+	case p.secret:
+		return "wants one of the values in its enum", ""
+	}
+	var shown, texts []string
+	for _, choice := range p.enum {
+		text, _ := choice.(string)
+		shown, texts = append(shown, show(choice)), append(texts, text)
+	}
+	if text, ok := v.(string); ok {
+		suggestion = policies.Suggest(text, texts)
+	}
+	return "wants " + either(shown), suggestion
+}
+
+func show(v any) string {
+	switch v := v.(type) {
+	case string:
+		return strconv.Quote(v)
+	case nil:
+		return "nothing"
+	}
+	text, _ := json.Marshal(v)
+	return string(text)
+}
+
+// convert gives v a param's type. Text is read as a person would type that type.
+func convert(kind string, v any) (any, bool) {
+	if text, ok := v.(string); ok && kind != "string" && text != "" {
+		v = fromText(kind, strings.TrimSpace(text))
+	} else if kind == "string" {
+		v = formula.AsText(v)
+	}
+	switch typed := v.(type) {
+	case string:
+		return v, kind == "string"
+	case []any:
+		return v, kind == "list"
+	case map[string]any:
+		return v, kind == "map"
+	case bool:
+		return v, kind == "bool"
+	case int, json.Number:
+		return v, kind == "int" || kind == "number"
+	case float64:
+		if kind == "int" && typed == float64(int(typed)) {
+			return int(typed), true
+		}
+		return v, kind == "number"
+	}
+	return v, false
+}
+
+func fromText(kind, text string) any {
+	switch kind {
+	case "bool":
+		if b, ok := boolWords[strings.ToLower(text)]; ok {
+			return b
+		}
+	case "int", "number":
+		if i, ok := new(big.Int).SetString(text, 10); ok && i.IsInt64() {
+			return int(i.Int64())
+		} else if ok {
+			return json.Number(i.String())
+		}
+		// For an int, 1.000 is as likely to mean a thousand as one.
+		if f, err := strconv.ParseFloat(text, 64); kind == "number" && err == nil && !math.IsInf(f, 0) && !math.IsNaN(f) {
+			return f
+		}
+	default:
+		if documents, _ := tree.Read("", []byte(text)); len(documents) == 1 {
+			return documents[0].Value()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,182 @@
+package validate
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/belay-run/belay/pipeline/internal/formula"
+	"github.com/belay-run/belay/pipeline/internal/shape"
+	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/schema"
+)
+
+// MaxInstances is how many instances a bundle may expand to.
+const MaxInstances = 100_000
+
+// TooMany is the problem with a block that takes a bundle past [MaxInstances].
+func TooMany(at *tree.Node) schema.Diagnostic {
+	return at.Errorf("with this the bundle has more than 100,000 instances, which is the limit")
+}
+
+// A Target is a place with what the bundle says of it.
+type Target struct {
+	schema.Target
+	Tags []string
+	Cost float64
+	Vars any // a map, or nil
+}
+
+// Targets are the root bundle's.
+type Targets struct {
+	ByName   map[string]*Target // with schema.Local
+	Declared bool               // so no resource may go to local by default
+	Open     bool               // a missing param hides something about them
+
+	// groups holds the targets of each name and tag:NAME that a selector may use. One that
+	// when or each has left with no targets is there too.
+	groups map[string][]*Target
+}
+
+func (c *checker) readTargets() {
+	c.Targets = &Targets{ByName: map[string]*Target{}, groups: map[string][]*Target{}}
+	for key, body := range c.Main.root.Get("targets").Members() {
+		c.checkTransport(key, body)
+		c.expandTarget(key, body)
+	}
+	if c.Targets.ByName[schema.Local] == nil {
+		c.addTarget(nil, schema.Local, nil)
+	}
+}
+
+func (c *checker) checkTransport(key, body *tree.Node) {
+	if key.Text == schema.Local {
+		for _, field := range body.Select("ssh", "sshArgs", "command", "sudo", "each", "when").Keys {
+			c.problems.Errorf(field, "local is the machine that belay runs on, so it takes no %s", field.Text).Suggestion = "give this target another name"
+		}
+		return
+	}
+	c.Targets.Declared = true
+	c.oneOf(key, body, "ssh", "command", "kubernetes", "aws")
+	if field := body.Key("sshArgs"); field != nil && body.Get("ssh") == nil {
+		c.problems.Errorf(field, "sshArgs goes only with ssh")
+	}
+	if field := body.Key("sudo"); field != nil && (body.Get("kubernetes") != nil || body.Get("aws") != nil) {
+		c.problems.Errorf(field, "sudo goes only with ssh and command")
+	}
+}
+
+func (c *checker) expandTarget(key, body *tree.Node) {
+	ts, s := c.Targets, c.scope(c.Main, "params", "bundle")
+	each := s.checked(formula.Expression(body.Get("each"), c.problems))
+	if each != nil {
+		s = s.with("each")
+	}
+	when, vars := s.condition(body.Get("when")), s.template(body.Get("vars"))
+	fields := s.template(body.Select("ssh", "sshArgs", "command", "kubernetes", "aws", "sudo", "tags", "cost"))
+	ts.add(key.Text)
+	for _, tag := range body.Get("tags").Strings() {
+		ts.add("tag:" + tag)
+	}
+	items, known := each.Items(s.usable(c.context(formula.Item{})))
+	if ts.Open = ts.Open || !known; len(ts.ByName)+len(items) > MaxInstances {
+		c.problems.Add(TooMany(key))
+		return
+	}
+	for _, item := range items {
+		context, name := s.usable(c.context(item)), key.Text
+		if item.Keyed {
+			name = item.Key
+		}
+		ts.add(name)
+		if wanted, known := when.Test(context); known && !wanted {
+			continue
+		}
+		settled, known := fields.Settle(context)
+		t := c.addTarget(key, name, shape.Recheck("#Target", settled, c.problems))
+		if t.Vars, ts.Open = vars.Eval(context), ts.Open || !known; name != key.Text {
+			ts.add(key.Text, t)
+		}
+	}
+}
+
+func (ts *Targets) add(group string, targets ...*Target) {
+	ts.groups[group] = append(ts.groups[group], targets...)
+}
+
+func (c *checker) addTarget(key *tree.Node, name string, n *tree.Node) *Target {
+	t := &Target{Tags: n.Get("tags").Strings(), Target: schema.Target{
+		Name: name, SSH: n.Get("ssh").String(), SSHArgs: n.Get("sshArgs").Strings(), Command: n.Get("command").Strings(), Sudo: n.Get("sudo").True(),
+	}}
+	t.Cost, _ = strconv.ParseFloat(n.Get("cost").String(), 64)
+	if k := n.Get("kubernetes"); k != nil {
+		t.Kubernetes = &schema.Cluster{Kubeconfig: k.Get("kubeconfig").String(), Context: k.Get("context").String(), Namespace: k.Get("namespace").String()}
+	}
+	if a := n.Get("aws"); a != nil {
+		t.AWS = &schema.Account{Region: a.Get("region").String(), Profile: a.Get("profile").String()}
+	}
+	switch ssh := n.Get("ssh"); {
+	case !shape.Fits("#Host", name), name == schema.Local && key != nil && key.Text != name:
+		c.problems.Errorf(key, "each gives the key %q, which can't name a target", name).Suggestion = "use a map, with keys of letters, digits, _, - and ."
+	case c.Targets.ByName[name] != nil:
+		c.problems.Errorf(key, "there are two targets named %q", name)
+	case ssh != nil && (strings.TrimSpace(t.SSH) == "" || t.SSH[0] == '-'):
+		c.problems.Errorf(ssh, "%q is not a destination for ssh", t.SSH).Suggestion = "write [USER@]HOST, and put options in sshArgs"
+	}
+	c.Targets.ByName[name] = t
+	c.Targets.add(name, t)
+	for _, tag := range t.Tags {
+		c.Targets.add("tag:"+tag, t)
+	}
+	return t
+}
+
+// Select returns the targets that a selector with no expressions in it names, by name. For
+// one:TAG it takes the target that chosen gives if that has the tag, and else the cheapest.
+func (ts *Targets) Select(selector *tree.Node, chosen func() string, problems *tree.Problems) (targets []*Target, known bool) {
+	for _, item := range selector.Elements() {
+		if tag, ok := strings.CutPrefix(item.Text, "one:"); ok {
+			targets = append(targets, oneOf(ts.tagged(tag, item, problems), chosen)...)
+		} else if tag, ok := strings.CutPrefix(item.Text, "tag:"); ok {
+			targets = append(targets, ts.tagged(tag, item, problems)...)
+		} else if group, ok := ts.groups[item.Text]; ok {
+			targets = append(targets, group...)
+		} else if !ts.Open {
+			problems.Errorf(item, "there is no target %q", item.Text).Suggestion = ts.suggest(item.Text)
+		}
+	}
+	slices.SortFunc(targets, func(a, b *Target) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.Compact(targets), targets != nil || !ts.Open
+}
+
+func (ts *Targets) tagged(tag string, at *tree.Node, problems *tree.Problems) []*Target {
+	group, ok := ts.groups["tag:"+tag]
+	if !ok && !ts.Open {
+		problems.Errorf(at, "no target has the tag %q", tag).Suggestion = ts.suggest("tag:" + tag)
+	}
+	return group
+}
+
+func (ts *Targets) suggest(name string) string {
+	if _, isTag := ts.groups["tag:"+name]; isTag {
+		return "write tag:" + name
+	}
+	return choose(name, slices.Sorted(maps.Keys(ts.groups)))
+}
+
+func oneOf(targets []*Target, chosen func() string) []*Target {
+	if len(targets) == 0 {
+		return nil
+	}
+	if chosen != nil {
+		name := chosen()
+		if i := slices.IndexFunc(targets, func(t *Target) bool { return t.Name == name }); i >= 0 {
+			return targets[i : i+1]
+		}
+	}
+	return []*Target{slices.MinFunc(targets, func(a, b *Target) int {
+		return cmp.Or(cmp.Compare(a.Cost, b.Cost), cmp.Compare(a.Name, b.Name))
+	})}
+}

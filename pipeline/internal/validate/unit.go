@@ -1,0 +1,189 @@
+package validate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/belay-run/belay/pipeline/internal/catalog"
+	"github.com/belay-run/belay/pipeline/internal/formula"
+	"github.com/belay-run/belay/pipeline/internal/parse"
+	"github.com/belay-run/belay/pipeline/internal/shape"
+	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/policies"
+	"github.com/belay-run/belay/schema"
+)
+
+// A Unit is one checked bundle. For manifests and templates only the embedded part is set.
+type Unit struct {
+	*parse.Unit
+	Params   map[string]*Param
+	Blocks   []*Block
+	Target   *formula.Formula // settings.target
+	Ready    map[string]*Check
+	Checks   []*Check
+	Policies []*Policy
+	Exports  map[string]*formula.Formula
+	Metadata *formula.Formula
+	Hooks    Hooks
+	Moved    []Move
+
+	root   *tree.Node        // less all that is malformed
+	blocks map[string]*Block // by Block.Name
+}
+
+// A Move is one entry of moved.
+type Move struct{ From, To schema.Address }
+
+// A Policy is a rule as written: Assert and Message, or Use.
+type Policy struct {
+	Name                   string
+	At                     *tree.Node
+	Level                  schema.Level
+	Whole                  bool
+	Match, Assert, Message *policies.Expr
+	Use                    *Spec
+}
+
+// declare learns the names in a unit and its children, so that define can check any use of them.
+func (c *checker) declare(source *parse.Unit) *Unit {
+	if source == nil || c.units[source] != nil {
+		return c.units[source]
+	}
+	u := &Unit{Unit: source}
+	c.units[source] = u
+	if source.Format != parse.Native {
+		return u
+	}
+	c.order = append(c.order, u)
+	u.root, u.blocks = shape.Check("#Bundle", source.Documents[0], c.problems), map[string]*Block{}
+	u.Params, u.Exports = map[string]*Param{}, map[string]*formula.Formula{}
+	for key, param := range u.root.Get("params").Members() {
+		u.Params[key.Text] = c.declareParam(key, param)
+	}
+	for key := range u.root.Get("exports").Members() {
+		u.Exports[key.Text] = nil
+	}
+	for _, kind := range []Kind{Resource, Link, Include, Lookup} {
+		for key, body := range u.root.Get(string(kind)).Members() {
+			c.declareBlock(u, &Block{Kind: kind, Name: kind.Qualify(key.Text), At: key, body: body})
+		}
+	}
+	return u
+}
+
+func (c *checker) declareBlock(u *Unit, b *Block) {
+	if other := u.blocks[b.Name]; other != nil {
+		d := c.problems.Errorf(b.At, "%s and %s both have %q, so their addresses would clash", other.Kind, b.Kind, b.Name)
+		d.Suggestion, d.Related = "rename one of them", other.At.Related("the other one")
+		return
+	}
+	if b.Kind == Include {
+		if b.Child = c.declare(u.Children[b.Name]); b.Name == string(Lookup) {
+			c.problems.Errorf(b.At, "an include can't be named data, as addresses of lookups start with that")
+		}
+	}
+	u.blocks[b.Name], u.Blocks = b, append(u.Blocks, b)
+}
+
+// define checks everything in a unit.
+func (c *checker) define(u *Unit) {
+	for _, b := range u.Blocks {
+		c.defineBlock(u, b)
+	}
+	whole := c.scope(u, graphRoots...)
+	if u != c.Main {
+		whole = whole.with("target") // that of its include
+		c.checkChild(u)
+	}
+	for key, value := range u.root.Get("exports").Members() {
+		u.Exports[key.Text] = whole.template(value)
+	}
+	u.Metadata, u.Hooks = whole.template(u.root.Get("metadata")), whole.hooks(u.root.Get("hooks"))
+	u.Target = c.scope(u, "params", "bundle", "targets").selector(u.root.Get("settings").Get("target"))
+	u.Ready = map[string]*Check{}
+	for kind, ready := range u.root.Get("settings").Get("ready").Members() {
+		u.Ready[kind.Text] = c.scope(u, "params", "bundle", "target").ready(ready)
+	}
+	for key, body := range u.root.Get("checks").Members() {
+		u.Checks = append(u.Checks, c.scope(u, graphRoots...).namedCheck(key, body))
+	}
+	for key, body := range u.root.Get("policies").Members() {
+		u.Policies = append(u.Policies, c.policy(u, key, body))
+	}
+	c.readMoves(u)
+}
+
+// checkChild reports what only the root bundle decides.
+func (c *checker) checkChild(u *Unit) {
+	if key := u.root.Key("targets"); key != nil {
+		c.problems.Errorf(key, "an included bundle can't declare targets").Suggestion = "declare them in the root bundle, and give the include a target"
+	}
+	for key := range u.root.Get("settings").Members() {
+		if key.Text != "target" {
+			c.problems.Warnf(key, "%s has no effect in an included bundle", key.Text).Suggestion = "set it in the root bundle"
+		}
+	}
+}
+
+func (c *checker) policy(u *Unit, key, body *tree.Node) *Policy {
+	p := &Policy{Name: key.Text, At: key, Whole: body.Get("scope").String() == "plan"}
+	p.Level = cmp.Or(schema.Level(body.Get("level").String()), schema.Deny)
+	subject := "change"
+	if p.Whole {
+		subject = "changes"
+	}
+	s := c.scope(u, subject, "params", "vars", "operator")
+	p.Match, p.Assert = s.condition(body.Get("match")).Expr(), s.condition(body.Get("assert")).Expr()
+	p.Message = s.checked(formula.Text(body.Get("message"), c.problems)).Expr()
+	c.oneOf(key, body, "assert", "use")
+	p.Use = c.scope(u, "params", "bundle").use(catalog.Policy, body)
+	return p
+}
+
+// oneOf reports a block that doesn't have exactly one of some fields.
+func (c *checker) oneOf(at, body *tree.Node, fields ...string) {
+	if c.atMostOneOf(body, fields...) == 0 {
+		c.problems.Errorf(at, "this needs one of %s", either(fields))
+	}
+}
+
+func (c *checker) atMostOneOf(body *tree.Node, fields ...string) (count int) {
+	keys := body.Select(fields...).Keys
+	if len(keys) > 1 {
+		c.problems.Errorf(keys[1], "%s can't go with %s", keys[1].Text, keys[0].Text).Suggestion = "keep one of " + either(fields)
+	}
+	return len(keys)
+}
+
+func (c *checker) readMoves(u *Unit) {
+	entries, sources, seen := u.root.Get("moved").Elements(), map[string]bool{}, map[schema.Address]bool{}
+	for _, entry := range entries {
+		sources[entry.Get("from").String()] = true
+	}
+	for _, entry := range entries {
+		from, fromOK := ParseAddress(entry.Get("from"), c.problems)
+		to, toOK := ParseAddress(entry.Get("to"), c.problems)
+		switch {
+		case !fromOK || !toOK:
+		case from == to:
+			c.problems.Errorf(entry, "this moves %v to itself", from)
+		case seen[from]:
+			c.problems.Errorf(entry.Get("from"), "%v is moved twice", from).Suggestion = "keep one of the entries"
+		case u.blocks[firstName(to)] == nil && !sources[entry.Get("to").Text]:
+			c.problems.Errorf(entry.Get("to"), "there is no resource or include %q to move to", firstName(to)).Suggestion =
+				cmp.Or(policies.Suggest(firstName(to), u.names(Resource, Link, Include)), "if it has been removed, remove this entry too")
+		}
+		seen[from], u.Moved = true, append(u.Moved, Move{from, to})
+	}
+}
+
+// names returns the names of a unit's blocks of some kinds.
+func (u *Unit) names(kinds ...Kind) []string {
+	var names []string
+	for _, b := range u.Blocks {
+		if slices.Contains(kinds, b.Kind) {
+			names = append(names, b.At.Text)
+		}
+	}
+	return names
+}
