@@ -1,0 +1,155 @@
+// Package judge holds a plan's changes against the policies of the bundle, of its
+// children and of the packs that the run was given.
+package judge
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/belay-run/belay/pipeline/internal/catalog"
+	"github.com/belay-run/belay/pipeline/internal/dag"
+	"github.com/belay-run/belay/pipeline/internal/pack"
+	"github.com/belay-run/belay/pipeline/internal/port"
+	"github.com/belay-run/belay/schema"
+)
+
+// A Judge judges one plan, and then its steps.
+type Judge struct {
+	rules      []rule
+	exceptions []pack.Exception
+	handlers   port.Handlers
+	bundle     string
+	operator   string
+	vars       map[string]any
+	now        time.Time
+
+	mu      sync.Mutex
+	changes []change // the plan's, with those that have been settled since
+	warned  map[schema.Violation]bool
+}
+
+// A rule is a policy with what it covers and sees.
+type rule struct {
+	dag.Policy
+	child  string // it covers this child alone; empty for all
+	params map[string]any
+	packed bool
+}
+
+// New reads the packs that options name. The graph is nil if there is no bundle.
+func New(ctx context.Context, graph *dag.Graph, _ *catalog.Catalog, world port.World, options schema.PlanOptions) (*Judge, error) {
+	packs, err := pack.Load(ctx, world, options.Policies)
+	if err != nil {
+		return nil, err
+	}
+	return Of(graph, packs, world.Handlers, options), nil
+}
+
+// Of is [New] for packs that are read already.
+func Of(graph *dag.Graph, packs *pack.Pack, handlers port.Handlers, options schema.PlanOptions) *Judge {
+	j := &Judge{
+		exceptions: packs.Exceptions, handlers: handlers, operator: options.Operator,
+		vars: map[string]any{}, now: time.Now(), warned: map[schema.Violation]bool{},
+	}
+	for name, value := range options.PolicyVars {
+		j.vars[name] = value
+	}
+	if graph == nil {
+		graph = &dag.Graph{}
+	}
+	j.bundle = graph.Name
+	var rootParams map[string]any
+	for _, b := range graph.Bundles {
+		if b.Child == "" {
+			rootParams = b.Params
+		}
+		for _, p := range b.Policies {
+			if b.Child != "" && !strings.HasPrefix(p.Name, b.Child+".") {
+				p.Name = b.Child + "." + p.Name
+			}
+			j.rules = append(j.rules, rule{Policy: p, child: b.Child, params: b.Params})
+		}
+	}
+	for _, p := range packs.Policies {
+		j.rules = append(j.rules, rule{Policy: p, params: rootParams, packed: true})
+	}
+	return j
+}
+
+// Plan judges all of a plan's resources, the unchanged ones too.
+func (j *Judge) Plan(ctx context.Context, all []schema.Change) []schema.Violation {
+	if len(j.rules) == 0 {
+		return nil
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.changes = make([]change, len(all))
+	for i, c := range all {
+		j.changes[i] = viewOf(c, c.AtApply)
+	}
+	var violations []schema.Violation
+	for _, r := range j.rules {
+		violations = append(violations, j.decide(ctx, r, j.changes)...)
+	}
+	return violations
+}
+
+// Step judges a change again once it is settled, and with it the whole plan if that is
+// news. The change can't stay undecided; the plan can, until its last unknown is settled.
+func (j *Judge) Step(ctx context.Context, settled schema.Change) []schema.Violation {
+	if len(j.rules) == 0 {
+		return nil
+	}
+	c := viewOf(settled, false)
+	var violations []schema.Violation
+	for _, r := range j.rules {
+		if r.Whole {
+			continue
+		}
+		for _, v := range j.decide(ctx, r, []change{c}) {
+			if v.Level == schema.Undecided {
+				v.Level, v.Message = r.Level, "it can't be decided, as a value that it reads is still not known"
+				v = j.except(r, v)
+			}
+			violations = append(violations, v)
+		}
+	}
+	return append(violations, j.replan(ctx, c)...)
+}
+
+// replan puts a settled change in the place of the planned one. It holds the lock
+// throughout, so that of two steps which together break a policy, one is stopped.
+func (j *Judge) replan(ctx context.Context, c change) []schema.Violation {
+	if !slices.ContainsFunc(j.rules, func(r rule) bool { return r.Whole }) {
+		return nil
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	changes := slices.Clone(j.changes)
+	switch i := slices.IndexFunc(changes, func(planned change) bool { return planned.address == c.address }); {
+	case i < 0:
+		changes = append(changes, c)
+	case schema.Equal(changes[i].view, c.view):
+		return nil
+	default:
+		changes[i] = c
+	}
+	var violations []schema.Violation
+	for _, r := range j.rules {
+		if !r.Whole || !r.covers(c) {
+			continue
+		}
+		for _, v := range j.decide(ctx, r, changes) {
+			if v.Level == schema.Deny || v.Level == schema.Warn && !j.warned[v] {
+				violations, j.warned[v] = append(violations, v), true
+			}
+		}
+	}
+	j.changes = changes
+	return violations
+}
+
+func (r rule) covers(c change) bool { return r.child == "" || c.address.In(r.child) }

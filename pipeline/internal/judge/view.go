@@ -1,0 +1,86 @@
+package judge
+
+import (
+	"cmp"
+
+	"github.com/belay-run/belay/policies"
+	"github.com/belay-run/belay/schema"
+)
+
+// A change is a [schema.Change] as policies read it.
+type change struct {
+	address schema.Address
+	action  schema.Action
+	view    map[string]any
+}
+
+// viewOf takes what inspection finds for unknown if the object is only inspected at apply.
+func viewOf(c schema.Change, uninspected bool) change {
+	view := map[string]any{
+		"address": c.Address.String(),
+		"type":    c.Type,
+		"action":  string(c.Action),
+		"target":  cmp.Or(c.Address.Target, schema.Local),
+		"tags":    listOf(c.Tags, func(tag string) any { return tag }),
+		"spec":    map[string]any(c.Spec),
+		"before":  nil,
+		"fields":  listOf(c.Fields, fieldView),
+		"images":  listOf(c.Images, imageView),
+	}
+	if uninspected {
+		view["before"], view["fields"] = schema.Unknown{}, schema.Unknown{}
+	} else if c.Before != nil {
+		view["before"] = map[string]any(c.Before)
+	}
+	return change{c.Address, c.Action, view}
+}
+
+func listOf[T any](items []T, view func(T) any) []any {
+	list := make([]any, len(items))
+	for i, item := range items {
+		list[i] = view(item)
+	}
+	return list
+}
+
+func fieldView(f schema.FieldChange) any {
+	if f.Unknown {
+		f.After = schema.Unknown{}
+	}
+	return map[string]any{"path": f.Path, "before": f.Before, "after": f.After, "secret": f.Secret, "replaces": f.Replaces}
+}
+
+func imageView(i schema.ContainerImage) any {
+	var image any = i.Image
+	if policies.IsTemplate(i.Image) || i.Image == schema.Masked { // how a plan shows what it doesn't know, or hides
+		image = schema.Unknown{}
+	}
+	return map[string]any{"kind": i.Kind, "name": i.Name, "container": i.Container, "init": i.Init, "image": image}
+}
+
+// A subject is one thing that a rule decides: a change, or the plan.
+type subject struct {
+	address schema.Address
+	scope   policies.Scope
+}
+
+func (j *Judge) subjects(r rule, changes []change) []subject {
+	scope := func(name string, v any) policies.Scope {
+		return policies.Scope{Names: map[string]any{name: v, "params": r.params, "vars": j.vars, "operator": j.operator}}
+	}
+	var subjects []subject
+	changed := []any{}
+	for _, c := range changes {
+		switch {
+		case !r.covers(c):
+		case !r.Whole:
+			subjects = append(subjects, subject{c.address, scope("change", c.view)})
+		case c.action != schema.None:
+			changed = append(changed, c.view)
+		}
+	}
+	if r.Whole {
+		return []subject{{scope: scope("changes", changed)}}
+	}
+	return subjects
+}
