@@ -3,6 +3,8 @@ package sdk
 import (
 	"errors"
 	"fmt"
+
+	"github.com/belay-run/belay/wasmhost/sdk/internal/wire"
 )
 
 // A Handler is a [Resource], an [Evaluator], a [Lookup] or a [Policy].
@@ -53,7 +55,7 @@ func (r Resource[S, F]) serve(b *batch) error {
 	requests := make([]*Request[S, F], len(b.calls))
 	for i := range requests {
 		requests[i] = &Request[S, F]{Options: &b.Options}
-		if err := decode(b.calls[i], requests[i]); err != nil {
+		if err := wire.Decode(b.calls[i], requests[i]); err != nil {
 			return err
 		}
 	}
@@ -121,7 +123,7 @@ func (p Policy[W]) serve(b *batch) error {
 func serveQuery[W any](b *batch, f func(*Query[W]) (any, error)) error {
 	b.calls = b.calls[:1]
 	q := &Query[W]{Options: &b.Options}
-	if err := decode(b.calls[0], q); err != nil {
+	if err := wire.Decode(b.calls[0], q); err != nil {
 		return err
 	}
 	b.answer(f(q))

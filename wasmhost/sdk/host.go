@@ -3,6 +3,8 @@ package sdk
 import (
 	"encoding/json"
 	"fmt"
+
+	"github.com/belay-run/belay/wasmhost/sdk/internal/wire"
 )
 
 // Host is a module's only way out. Files and commands are those of the resource's
@@ -18,7 +20,7 @@ func NewHost(call func(function string, args []byte) (answer []byte)) *Host { re
 // Call calls a host function by its name in the ABI. Result may be nil. The other
 // methods are shorthands for it.
 func (h *Host) Call(function string, args, result any) error {
-	data, err := json.Marshal(args)
+	data, err := wire.Encode(args)
 	if err != nil {
 		return err
 	}
@@ -26,7 +28,7 @@ func (h *Host) Call(function string, args, result any) error {
 		Result any    `json:"result"`
 		Error  *Error `json:"error"`
 	}{Result: result}
-	if err := decode(h.call(function, data), &answer); err != nil {
+	if err := wire.Decode(h.call(function, data), &answer); err != nil {
 		return fmt.Errorf("the result of %s: %w", function, err)
 	}
 	if answer.Error != nil {

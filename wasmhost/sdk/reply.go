@@ -1,8 +1,9 @@
 package sdk
 
 import (
-	"encoding/json"
 	"errors"
+
+	"github.com/belay-run/belay/wasmhost/sdk/internal/wire"
 )
 
 // A State is what inspect found. Current and Desired cover the same fields, so
@@ -102,7 +103,7 @@ type Content struct {
 // MarshalJSON adds the member by which the host tells content from other objects.
 func (c Content) MarshalJSON() ([]byte, error) {
 	type members Content
-	data, err := json.Marshal(members(c))
+	data, err := wire.Encode(members(c))
 	if err != nil {
 		return nil, err
 	}

@@ -2,8 +2,9 @@ package sdk
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
+
+	"github.com/belay-run/belay/wasmhost/sdk/internal/wire"
 )
 
 type key struct{ kind, name string }
@@ -49,7 +50,7 @@ func kinds(op string) []string {
 }
 
 func (b *batch) dispatch(header []byte) error {
-	if err := decode(header, b); err != nil {
+	if err := wire.Decode(header, b); err != nil {
 		return err
 	}
 	for _, kind := range kinds(b.Op) {
@@ -63,17 +64,10 @@ func (b *batch) dispatch(header []byte) error {
 func (b *batch) answer(result any, err error) {
 	var data []byte
 	if err == nil {
-		data, err = json.Marshal(result)
+		data, err = wire.Encode(result)
 	}
 	if err != nil {
-		data, _ = json.Marshal(map[string]Error{"error": {Code(err), err.Error()}}) // two strings can't fail
+		data, _ = wire.Encode(map[string]Error{"error": {Code(err), err.Error()}}) // two strings can't fail
 	}
 	b.reply(data)
-}
-
-// decode keeps integers exact: in a field of type any, a number is a json.Number.
-func decode(data []byte, into any) error {
-	d := json.NewDecoder(bytes.NewReader(data))
-	d.UseNumber()
-	return d.Decode(into)
 }

@@ -67,7 +67,8 @@ func inspectEntry(h *sdk.Host, kind sdk.Kind, r *diskRequest, info sdk.FileInfo)
 			return s, err
 		}
 	}
-	if r.Purpose != sdk.ToConfirm && r.Purpose != sdk.ToRemove && r.Spec.State != "absent" {
+	brief := r.Purpose == sdk.ToConfirm || r.Purpose == sdk.ToRemove
+	if !brief && r.Spec.State != "absent" {
 		s.Desired, s.Planned = &want, outputsOf(want)
 	}
 	if info.Relative != "" {
@@ -83,7 +84,7 @@ func inspectEntry(h *sdk.Host, kind sdk.Kind, r *diskRequest, info sdk.FileInfo)
 	current := describe(info, want, recorded(r))
 	if current.Path = r.Spec.Path; info.Kind != kind {
 		current.Kind = info.Kind
-	} else {
+	} else if !brief {
 		s.Outputs = outputsOf(current)
 	}
 	s.Current, s.Memory = &current, owners{info.UID, info.GID}

@@ -1,0 +1,131 @@
+package wire
+
+import (
+	"encoding/json"
+	"reflect"
+	"strconv"
+)
+
+// Encode writes a value for the host. The members of a map come in any order.
+func Encode(v any) ([]byte, error) {
+	e := encoder{out: make([]byte, 0, 512)}
+	e.any(v)
+	return e.out, e.err
+}
+
+type encoder struct {
+	out []byte
+	err error
+}
+
+func (e *encoder) add(data []byte, err error) {
+	if e.out = append(e.out, data...); e.err == nil {
+		e.err = err
+	}
+}
+
+func (e *encoder) any(v any) {
+	switch v := v.(type) {
+	case nil:
+		e.out = append(e.out, "null"...)
+	case string:
+		e.string(v)
+	default:
+		e.value(reflect.ValueOf(v), shapeOf(reflect.TypeOf(v)))
+	}
+}
+
+func (e *encoder) value(v reflect.Value, s *shape) {
+	switch s.write {
+	case reflect.String:
+		e.string(v.String())
+	case reflect.Struct:
+		e.object(v, s)
+	case reflect.Int, reflect.Int64:
+		e.out = strconv.AppendInt(e.out, v.Int(), 10)
+	case reflect.Bool:
+		e.out = strconv.AppendBool(e.out, v.Bool())
+	case reflect.Interface:
+		e.any(v.Interface())
+	case reflect.Pointer, reflect.Slice, reflect.Map:
+		e.reference(v, s)
+	default:
+		if v.CanAddr() {
+			v = v.Addr()
+		}
+		if s.writesItself {
+			e.add(v.Interface().(json.Marshaler).MarshalJSON())
+		} else {
+			e.add(json.Marshal(v.Interface()))
+		}
+	}
+}
+
+func (e *encoder) reference(v reflect.Value, s *shape) {
+	switch {
+	case v.IsNil():
+		e.any(nil)
+	case s.write == reflect.Pointer:
+		e.value(v.Elem(), s.elem)
+	case s.write == reflect.Slice:
+		e.out = append(e.out, '[')
+		for i := range v.Len() {
+			e.value(v.Index(i), s.elem)
+			e.out = append(e.out, ',')
+		}
+		e.close(']')
+	default:
+		e.out = append(e.out, '{')
+		for members := v.MapRange(); members.Next(); {
+			e.member(members.Key().String(), members.Value(), s.elem)
+		}
+		e.close('}')
+	}
+}
+
+func (e *encoder) object(v reflect.Value, s *shape) {
+	e.out = append(e.out, '{')
+	for i := range s.fields {
+		f := &s.fields[i]
+		member := v.Field(f.index)
+		if omit := f.omitEmpty && isEmpty(member) || f.omitZero && member.IsZero(); !omit {
+			e.member(f.name, member, f.shape)
+		}
+	}
+	e.close('}')
+}
+
+func (e *encoder) member(name string, v reflect.Value, s *shape) {
+	e.string(name)
+	e.out = append(e.out, ':')
+	e.value(v, s)
+	e.out = append(e.out, ',')
+}
+
+// close puts a bracket in the place of the last comma, if there is one.
+func (e *encoder) close(bracket byte) {
+	if last := len(e.out) - 1; e.out[last] == ',' {
+		e.out = e.out[:last]
+	}
+	e.out = append(e.out, bracket)
+}
+
+func isEmpty(v reflect.Value) bool {
+	switch v.Kind() {
+	case reflect.String, reflect.Slice, reflect.Map, reflect.Array:
+		return v.Len() == 0
+	case reflect.Struct:
+		return false
+	}
+	return v.IsZero()
+}
+
+func (e *encoder) string(s string) {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c >= 0x80 || c == '"' || c == '\\' {
+			e.add(json.Marshal(s))
+			return
+		}
+	}
+	e.out = append(append(append(e.out, '"'), s...), '"')
+}
