@@ -11,7 +11,7 @@ import (
 // Result shows how a run ended. Steps that went as planned are only counted.
 func Result(p *screen.Printer, r *schema.Result) {
 	failed, skipped, left, notes := &screen.Table{}, &screen.Table{}, &screen.Table{}, &screen.Table{}
-	counts := map[schema.Outcome]int{}
+	counts, planned := map[schema.Outcome]int{}, plannedReasons(r.Plan)
 	for _, s := range r.Steps {
 		counts[s.Outcome]++
 		name := Marked(s.Outcome, s.Address)
@@ -22,7 +22,7 @@ func Result(p *screen.Printer, r *schema.Result) {
 			skipped.Row(name, screen.Spaced(": ", s.Outcome, s.Reason))
 		case s.Outcome == schema.UndoFailed || s.Outcome == schema.UndoSkipped:
 			left.Row(name, screen.Spaced(": ", Word(s.Outcome), s.Reason))
-		case s.Reason != "":
+		case s.Reason != "" && s.Reason != planned[s.Address]:
 			notes.Row(name, screen.Spaced(": ", Word(s.Outcome), s.Reason))
 		}
 	}
@@ -36,10 +36,19 @@ func Result(p *screen.Printer, r *schema.Result) {
 	p.Section("Left behind", left)
 	p.Section("Notes", notes)
 	p.Section("Machines", machines(r.Machines))
-	if r.Run != 0 && r.Status == schema.Succeeded {
+	if HasChanges(r.Plan) && r.Status == schema.Succeeded {
 		p.Section("Exports", Exports(r.Exports))
 	}
 	verdict(p, r, tally(counts, outcomes, "%d %s"))
+}
+
+// plannedReasons returns what the plan has said already.
+func plannedReasons(plan *schema.Plan) map[schema.Address]string {
+	reasons := map[schema.Address]string{}
+	for _, c := range plan.Changes {
+		reasons[c.Address] = c.Reason
+	}
+	return reasons
 }
 
 // reported tells whether a failed step has said all that the check would.
