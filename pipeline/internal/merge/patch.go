@@ -30,22 +30,27 @@ func patch[S any](w writer[S], live, want piece[S], merged any) S {
 	}
 	names, values := partsOf(merged)
 	liveNames, wantNames := live.names(), want.names()
-	if len(liveNames) == 0 || len(names) == 0 || wantNames == nil {
+	if (len(liveNames) == 0 || len(names) == 0) && schema.Equal(want.value, merged) || liveNames == nil || wantNames == nil {
 		return w.replace(live, want)
 	}
 	if _, isObject := merged.(map[string]any); isObject {
-		names = common(interleave(liveNames, wantNames), names)
+		// YAML's << stays, and so what it brings needs no key of its own.
+		names = common(interleave(liveNames, wantNames), append(names, "<<"))
 	}
 	var inner []S
 	for _, name := range names {
 		switch i, j := slices.Index(liveNames, name), slices.Index(wantNames, name); {
-		case i >= 0 && j >= 0:
+		case i >= 0 && j >= 0 && name != "<<":
 			inner = append(inner, patch(w, live.inner[i], want.inner[j], values[name]))
 		case i >= 0:
 			inner = append(inner, live.inner[i].syntax)
 		case j >= 0:
 			inner = append(inner, want.inner[j].syntax)
 		}
+	}
+	if len(liveNames) == 0 { // it has no layout to go by
+		want.syntax = w.refill(want, inner)
+		return w.replace(live, want)
 	}
 	return w.refill(live, inner)
 }

@@ -121,6 +121,9 @@ func (yamlFormat) refill(live piece[yamlSyntax], inner []yamlSyntax) yamlSyntax 
 	n.Content = nil
 	for _, s := range inner {
 		if s.key != nil {
+			if s.key.Tag == "!!merge" {
+				s.key.Tag = "" // or the encoder would spell the tag out
+			}
 			n.Content = append(n.Content, s.key)
 		}
 		n.Content = append(n.Content, s.node)
