@@ -50,7 +50,7 @@ func (t *template) checkPlaceholders(c *fn.Call, at *tree.Node) {
 	})
 }
 
-func (t *template) checkName(name string, resourceOnly bool, at *tree.Node) *schema.Diagnostic {
+func (t *template) checkName(name string, resourceOnly bool, at *tree.Node) *tree.Problem {
 	pseudo := slices.Contains(pseudoParameters, name)
 	if pseudo && name != "AWS::NoValue" && name != "AWS::StackName" {
 		t.identity = at

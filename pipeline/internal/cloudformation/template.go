@@ -126,7 +126,7 @@ func (t *template) checkKeys(n *tree.Node, known []string, what string) {
 }
 
 // unresolved reports a name that belay doesn't know, which is no error where a macro may know it.
-func (t *template) unresolved(at *tree.Node, format string, args ...any) *schema.Diagnostic {
+func (t *template) unresolved(at *tree.Node, format string, args ...any) *tree.Problem {
 	if t.partial {
 		return t.problems.Warnf(at, format, args...)
 	}

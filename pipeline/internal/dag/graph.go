@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/belay-run/belay/pipeline/internal/catalog"
+	"github.com/belay-run/belay/pipeline/internal/validate"
 	"github.com/belay-run/belay/policies"
 	"github.com/belay-run/belay/schema"
 )
@@ -19,6 +20,8 @@ type Graph struct {
 	Bundles       []*Bundle          // the root, then each child instance, parents first
 	Moved         []Move
 	LeftOut       []schema.Address // instances whose when is false already
+	// Missing tells of the inputs that a template needs and lacks. Only plan takes them as errors.
+	Missing schema.Diagnostics
 }
 
 // Settings are the root bundle's.
@@ -27,6 +30,7 @@ type Settings struct {
 	Parallel         int
 	AllowScaleToZero bool
 	Rollout          *Rollout
+	Ready            map[string]*Check // for Kubernetes objects with none of their own, by Kind or Kind.group
 }
 
 // A Rollout divides machines into batches.
@@ -38,11 +42,7 @@ type Rollout struct {
 }
 
 // A Target is a place with what the bundle says of it.
-type Target struct {
-	schema.Target
-	Tags []string
-	Cost float64
-}
+type Target = validate.Target
 
 // A Move is one entry of moved, with the child's prefix applied. A side with no
 // key or no target stands for all instances of the block.
@@ -80,9 +80,10 @@ type Node struct {
 	Target   *Target
 	Edges    []Edge // direct, one for each dependency
 
-	// Unexpanded means that its each is not known yet, so it stands for all instances.
+	// Unexpanded means that its each, or another field that shapes the graph, is not known
+	// yet. It stands for all instances, and has no Type if it is an include.
 	Unexpanded bool
-	// Whole is the node that writes this one as a part of itself, such as a stack. Parts is the reverse.
+	// Whole is the node that writes this one as a part of itself, such as a stack. Parts is the reverse, in order.
 	Whole *Node
 	Parts []*Node
 
@@ -91,9 +92,9 @@ type Node struct {
 	Tags         []string
 	Retry        *int          // nil if not set
 	Timeout      time.Duration // 0 if not set
-	Protect      bool
-	Retain       bool
-	Adopt        string // restore, own, or empty for the type's default
+	Protect      *bool         // nil if not set
+	Retain       *bool         // the same
+	Adopt        string        // restore, own, or empty for the type's default
 	KeepEdits    bool
 	Ready        *Check // nil for the handler's own
 	nodeSource
@@ -102,7 +103,7 @@ type Node struct {
 // An Edge says that a node waits for another to be ready.
 type Edge struct {
 	To       *Node
-	Reads    bool // an expression of the node's spec or when reads To's value
+	Reads    bool // an expression of the node's spec, when or hooks reads To's value
 	Position schema.Position
 }
 
@@ -137,4 +138,11 @@ type Resolved struct {
 type ResolvedBundle struct {
 	Exports, Metadata      schema.Fields
 	Before, After, Failure []schema.Hook
+}
+
+// Known is what plan has found out so far. Its zero value is what validate knows.
+type Known struct {
+	Values map[schema.Address]any                     // of lookups, and of resources that are settled
+	Facts  func(schema.Target) (schema.Fields, error) // is called at most once a target, and only if they are read
+	Chosen func(resource string) (target string)      // what one:TAG picked before, for a resource or an include
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"cuelang.org/go/cue"
@@ -36,37 +37,31 @@ func (l *loader) module(ctx context.Context, u *Unit, handler *tree.Node) (conte
 	return content, err == nil
 }
 
-// readValues reads the params files. The operator names them, so they may be anywhere.
-func (l *loader) readValues() {
-	for _, name := range l.ParamFiles {
-		data, err := readAtMost(name)
-		if err != nil {
-			l.problems.Errorf(nil, "the params file can't be read: %v", err)
-			continue
-		}
-		file, problems := tree.NewFile(name, data)
-		if l.problems.Add(problems...); problems != nil {
-			continue
-		}
-		file.Private = true
-		for _, document := range l.valuesIn(file) {
-			if document.Is(tree.Map) {
-				l.Values = append(l.Values, document)
-			} else if document != nil {
-				l.problems.Errorf(document, "a params file is a map, and this is %v", document.Kind).Suggestion = "write a line such as NAME: VALUE for each param"
-			}
-		}
+// Operator reads a YAML, JSON or CUE file that the operator names, so it may be anywhere. It
+// returns a map for each document. A private file's lines are not quoted in diagnostics.
+func Operator(name string, private bool, problems *tree.Problems) []*tree.Node {
+	data, err := readAtMost(name)
+	if err != nil {
+		problems.Errorf(nil, "%v", err)
+		return nil
 	}
-}
-
-func (l *loader) valuesIn(file *tree.File) []*tree.Node {
-	if filepath.Ext(file.Name) == ".cue" {
-		convert := tree.CUE{Files: map[string]*tree.File{file.Name: file}, Main: file, Problems: &l.problems}
-		return []*tree.Node{convert.Tree(cuecontext.New().CompileString(file.Text, cue.Filename(file.Name)), nil)}
+	file, faults := tree.NewFile(name, data)
+	var documents []*tree.Node
+	switch file.Private = private; {
+	case faults != nil:
+	case filepath.Ext(name) == ".cue":
+		convert := tree.CUE{Files: map[string]*tree.File{name: file}, Main: file, Problems: problems}
+		documents = append(documents, convert.Tree(cuecontext.New().CompileString(file.Text, cue.Filename(name)), nil))
+	default:
+		documents, faults = file.Documents()
 	}
-	documents, problems := file.Documents()
-	l.problems.Add(problems...)
-	return documents
+	problems.Add(faults...)
+	return slices.DeleteFunc(documents, func(document *tree.Node) bool {
+		if document != nil && !document.Is(tree.Map) {
+			problems.Errorf(document, "want a map, got %v", document.Kind).Suggestion = "write lines of the form NAME: VALUE"
+		}
+		return !document.Is(tree.Map)
+	})
 }
 
 func readAtMost(name string) ([]byte, error) {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/afero"
 
@@ -37,6 +38,15 @@ func typedDir(source schema.Source) (string, error) {
 		return source.Path, nil
 	}
 	return filepath.Dir(source.Path), nil
+}
+
+// Absent reports whether source names a folder with nothing in it that could be a bundle.
+func Absent(source schema.Source) bool {
+	entries, err := os.ReadDir(cmp.Or(source.Path, "."))
+	return err == nil && source.Path != stdin && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		name := entry.Name()
+		return name[0] != '.' && !entry.IsDir() && (isPart(name) || isData(name))
+	})
 }
 
 // Root returns the folder that reads may not leave, as it was typed. With Source.Root

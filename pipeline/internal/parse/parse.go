@@ -91,7 +91,9 @@ func Load(ctx context.Context, config Config) (*Bundle, schema.Diagnostics) {
 	} else {
 		l.Main = l.unit(ctx, name, "", nil)
 	}
-	l.readValues()
+	for _, file := range config.ParamFiles {
+		l.Values = append(l.Values, Operator(file, true, &l.problems)...)
+	}
 	if l.problems.Failed() {
 		return nil, l.problems.List()
 	}

@@ -23,7 +23,9 @@ func isMain(name string) bool {
 	return slices.Contains([]string{"belay.cue", "belay.yaml", "belay.yml", "belay.json"}, name)
 }
 
-func isData(name string) bool { return slices.Contains(dataExtensions, strings.ToLower(path.Ext(name))) }
+func isData(name string) bool {
+	return slices.Contains(dataExtensions, strings.ToLower(path.Ext(name)))
+}
 
 func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 

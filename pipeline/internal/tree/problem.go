@@ -107,17 +107,20 @@ func (n *Node) Errorf(format string, args ...any) schema.Diagnostic {
 	return d
 }
 
+// A Problem is a diagnostic that has been collected, so it is no error to handle.
+type Problem schema.Diagnostic
+
 // Problems collects diagnostics. Its zero value is ready.
 type Problems struct{ list schema.Diagnostics }
 
 // Errorf adds a problem at n. The result may be amended until the next is added.
-func (p *Problems) Errorf(n *Node, format string, args ...any) *schema.Diagnostic {
+func (p *Problems) Errorf(n *Node, format string, args ...any) *Problem {
 	p.list = append(p.list, n.Errorf(format, args...))
-	return &p.list[len(p.list)-1]
+	return (*Problem)(&p.list[len(p.list)-1])
 }
 
 // Warnf is [Problems.Errorf] for a warning.
-func (p *Problems) Warnf(n *Node, format string, args ...any) *schema.Diagnostic {
+func (p *Problems) Warnf(n *Node, format string, args ...any) *Problem {
 	d := p.Errorf(n, format, args...)
 	d.Severity = schema.Warning
 	return d

@@ -2,9 +2,11 @@ package validate
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 
 	"github.com/belay-run/belay/pipeline/internal/formula"
+	"github.com/belay-run/belay/pipeline/internal/parse"
 	"github.com/belay-run/belay/pipeline/internal/shape"
 	"github.com/belay-run/belay/pipeline/internal/tree"
 	"github.com/belay-run/belay/schema"
@@ -77,4 +79,26 @@ func (c *checker) grants(handler *tree.Node) schema.Fields {
 		shape.Recheck("#Grants", allow.Node.Replace(grants), c.problems) // secrets print masked
 	}
 	return grants
+}
+
+// Grants reads a file in the shape of a handler's allow. An empty one grants nothing.
+func Grants(file string) (*schema.Grants, schema.Diagnostics) {
+	problems := &tree.Problems{}
+	var written *tree.Node
+	for _, document := range parse.Operator(file, false, problems) {
+		written = tree.Unify(written, document, problems)
+	}
+	f := formula.Template(shape.Check("#Grants", written, problems), problems)
+	if !f.Constant() {
+		problems.Errorf(written, "a ceiling can't hold ${{ }}")
+	}
+	grants := &schema.Grants{}
+	text, err := json.Marshal(f.Eval(formula.Context{WantsString: func(schema.Path) bool { return true }, Problems: problems}))
+	if err == nil {
+		err = json.Unmarshal(text, grants)
+	}
+	if err != nil && !problems.Failed() {
+		problems.Errorf(written, "%v", err)
+	}
+	return grants, problems.List()
 }

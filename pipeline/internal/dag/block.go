@@ -1,0 +1,173 @@
+package dag
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/belay-run/belay/pipeline/internal/formula"
+	"github.com/belay-run/belay/pipeline/internal/shape"
+	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/pipeline/internal/validate"
+)
+
+// A block holds the instances of a resource, link, lookup or include. It is expanded when
+// it is first needed, since its each or when may read other blocks.
+type block struct {
+	*validate.Block
+	in             *instance
+	started, ended bool
+
+	keys       []string          // in order; one empty key if it has no each
+	slots      map[string][]slot // by key, one for each target
+	targets    []*Target         // on which its each was evaluated
+	unexpanded []*Node
+}
+
+// A slot is one instance: a node or a child, or neither if it is left out.
+type slot struct {
+	target *Target // nil for an include
+	node   *Node
+	child  *instance
+}
+
+func (b *block) keyed() bool { return b.Each != nil || b.Kind == validate.Link }
+
+func (b *block) all() iter.Seq[slot] {
+	return func(yield func(slot) bool) {
+		for _, key := range b.keys {
+			for _, s := range b.slots[key] {
+				if !yield(s) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (b *block) put(key string, s slot) {
+	if b.slots[key] == nil {
+		b.keys = append(b.keys, key)
+	}
+	b.slots[key] = append(b.slots[key], s)
+}
+
+func (b *block) expand() {
+	if b.started {
+		return
+	}
+	b.started = true
+	e := b.in.env()
+	e.block = b
+	switch {
+	case b.in.full():
+	case b.Kind == validate.Link:
+		b.expandLink(e)
+	case b.Kind == validate.Include:
+		b.forItems(e, b.addChild)
+	case b.Target.Reads("each"):
+		b.forItems(e.on(nil), func(e env) { b.forTargets(e, b.addNode) })
+	default:
+		b.forTargets(e, func(e env) {
+			b.targets = append(b.targets, e.target)
+			b.forItems(e, b.addNode)
+		})
+	}
+	b.ended = true
+}
+
+func (b *block) forItems(e env, add func(env)) {
+	items, known := b.Each.Items(e.context(b.Each))
+	if !known {
+		b.addUnexpanded(e)
+	}
+	for _, e.item = range items {
+		if !b.in.admit(b.At) {
+			return
+		}
+		add(e)
+	}
+}
+
+func (b *block) forTargets(e env, add func(env)) {
+	targets, known := b.selectTargets(e)
+	if !known {
+		b.addUnexpanded(e.on(nil))
+	}
+	if b.When.Reads("target", "facts") || b.Each.Reads("target", "facts") || b.Spec.Reads("target", "facts") {
+		b.in.fetchFacts(targets)
+	}
+	for _, t := range targets {
+		add(e.on(t))
+	}
+}
+
+func (b *block) selectTargets(e env) (targets []*Target, known bool) {
+	in := b.in
+	switch {
+	case b.Target != nil:
+		return e.selectTargets(b.Target, in.qualify(b.Name))
+	case b.Kind == validate.Lookup:
+	case in.hasTargets || in.unit.Target != nil:
+		return in.targets, in.hasTargets
+	case b.Kind == validate.Link:
+		return []*Target{e.ends[0].Target}, true
+	case in.Targets.Declared:
+		in.needsTarget(b.At)
+	}
+	return []*Target{in.local()}, true
+}
+
+// needsTarget reports a resource with no target in a bundle that has some.
+func (in *instance) needsTarget(at *tree.Node) {
+	for ; in.site != nil; in = in.site.in {
+		at = in.site.block.At
+	}
+	in.problems.Errorf(at, "the bundle declares targets, so this must say where it runs").Suggestion =
+		"add target: (local is this machine), or set settings.target"
+}
+
+func (e env) selectTargets(selector *formula.Formula, resource string) (targets []*Target, known bool) {
+	settled, known := selector.Settle(e.context(selector))
+	if !known {
+		return nil, false
+	}
+	var chosen func() string
+	if remembered := e.in.known.Chosen; remembered != nil {
+		chosen = func() string { return remembered(resource) }
+	}
+	return e.in.Targets.Select(shape.Recheck("#Strings", settled, e.problems), chosen, e.problems)
+}
+
+// addChild adds one instance of an include.
+func (b *block) addChild(e env) {
+	wanted, decided := b.When.Test(e.context(b.When))
+	if decided && !wanted {
+		b.put(e.item.Key, slot{})
+		b.in.graph.LeftOut = append(b.in.graph.LeftOut, e.address())
+		return
+	}
+	name := b.Name
+	if e.item.Keyed {
+		name += "[" + strconv.Quote(e.item.Key) + "]"
+	}
+	child := b.in.newInstance(b.Child, b.in.qualify(name), &e)
+	options, known := e.options()
+	if b.Target != nil {
+		child.targets, child.hasTargets = e.selectTargets(b.Target, child.name)
+	} else if b.Child.Target == nil {
+		child.targets, child.hasTargets = b.in.targets, b.in.hasTargets
+	}
+	if !decided || !known || !child.hasTargets && (b.Target != nil || b.Child.Target == nil && b.in.unit.Target != nil) {
+		b.addUnexpanded(e)
+		return
+	}
+	outer := b.in.inherited
+	child.options, child.inherited = options, inherited{
+		tags:         slices.Concat(options.Get("tags").Strings(), outer.tags),
+		recreateWith: slices.Concat(b.in.qualifyAll(options.Get("recreateWith")), outer.recreateWith),
+		protect:      outer.protect || options.Get("protect").True(),
+	}
+	b.put(e.item.Key, slot{child: child})
+	child.open()
+}

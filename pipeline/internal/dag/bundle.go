@@ -1,0 +1,191 @@
+package dag
+
+import (
+	"slices"
+
+	"github.com/belay-run/belay/pipeline/internal/formula"
+	"github.com/belay-run/belay/pipeline/internal/shape"
+	"github.com/belay-run/belay/pipeline/internal/validate"
+	"github.com/belay-run/belay/schema"
+)
+
+type bundleSource struct{ in *instance }
+
+type checkSource struct {
+	env     env
+	written *validate.Check
+}
+
+// describeBundles adds what each instance holds beside its resources.
+func (x *expansion) describeBundles() {
+	for _, in := range x.instances {
+		b := &Bundle{Child: in.name, Params: in.allParams(), RecreateWith: in.inherited.recreateWith, bundleSource: bundleSource{in}}
+		for _, p := range in.unit.Policies {
+			b.Policies = append(b.Policies, in.policy(p))
+		}
+		for _, check := range in.unit.Checks {
+			b.Checks = append(b.Checks, in.checks(check)...)
+		}
+		for _, move := range in.unit.Moved {
+			move.From.Child, move.To.Child = in.qualify(move.From.Child), in.qualify(move.To.Child)
+			x.graph.Moved = append(x.graph.Moved, Move(move))
+		}
+		x.graph.Bundles = append(x.graph.Bundles, b)
+	}
+}
+
+func (in *instance) allParams() schema.Fields {
+	switch {
+	case len(in.readings) > 0:
+		return in.readings[0].first.Params
+	case in.site == nil:
+		return in.Params
+	}
+	// What is wrong with a param is reported for the resources that read it, on their targets.
+	e := in.env()
+	if e.target == nil {
+		e = e.quiet()
+	}
+	params := schema.Fields{}
+	for name := range in.unit.Params {
+		params[name], _, _ = childParams{e}.Member(name)
+	}
+	return params
+}
+
+func (in *instance) policy(p *validate.Policy) Policy {
+	policy := Policy{Name: p.Name, Position: p.At.Position(), Level: p.Level, Whole: p.Whole, Match: p.Match, Assert: p.Assert, Message: p.Message}
+	if p.Use != nil {
+		policy.Use, policy.With = p.Use.Type, in.env().with(p.Use)
+	}
+	return policy
+}
+
+// checks returns an entry of checks for each of its targets.
+func (in *instance) checks(written *validate.Check) []*Check {
+	e, name, targets, known := in.env(), in.qualify("checks."+written.Name), []*Target{in.local()}, true
+	if written.Target != nil {
+		targets, known = e.selectTargets(written.Target, name)
+	} else if in.hasTargets {
+		targets = in.targets
+	}
+	var checks []*Check
+	for _, t := range targets {
+		wanted, decided := written.When.Test(e.on(t).context(written.When))
+		if known = known && decided; wanted || !decided {
+			check := e.on(t).newCheck(written)
+			check.Name, checks = name, append(checks, check)
+		}
+	}
+	if !known {
+		d := written.At.Errorf("a check's target and when must be known when the plan starts")
+		d.Suggestion = "let them read only params and the target"
+		in.graph.Missing = append(in.graph.Missing, d)
+	}
+	return checks
+}
+
+func (e env) newCheck(written *validate.Check) *Check {
+	if written == nil {
+		return nil
+	}
+	c := &Check{Target: e.target, Expr: written.Expr.Expr(), checkSource: checkSource{e, written}}
+	if written.Use != nil {
+		c.Use = written.Use.Type
+	}
+	times, _ := written.Times.Settle(e.context(written.Times))
+	times = shape.Recheck("#Ready", times, e.problems)
+	c.Timeout, c.Interval = duration(times.Get("timeout"), e.problems), duration(times.Get("interval"), e.problems)
+	return c
+}
+
+// Resolve returns the input of the check's evaluator.
+func (c *Check) Resolve(values Values, self any) (with schema.Fields, err error) {
+	if c.Use == nil {
+		return nil, nil
+	}
+	e := c.env.using(values)
+	e.self = self
+	with = e.with(c.written.Use)
+	return with, e.problems.List().Err()
+}
+
+// Test evaluates the check's expression. What is unknown is not true.
+func (c *Check) Test(values Values, self any) (bool, error) {
+	e := c.env.using(values)
+	e.self = self
+	result, _ := c.written.Expr.Test(e.context(c.written.Expr))
+	return result, e.problems.List().Err()
+}
+
+// HasAfterHooks reports whether hooks.after is written, whether or not it can be resolved yet.
+func (b *Bundle) HasAfterHooks() bool { return b.in != nil && len(b.in.unit.Hooks["after"]) > 0 }
+
+// Resolve evaluates the bundle's exports, metadata and hooks. For a child on several targets,
+// a value that differs between them becomes a map by target, and a hook runs for each form it takes.
+func (b *Bundle) Resolve(values Values) (ResolvedBundle, error) {
+	e := b.in.env().using(values)
+	targets := []*Target{e.target}
+	if b.in.site != nil && b.in.hasTargets {
+		targets = b.in.targets
+	}
+	var r ResolvedBundle
+	exported, metadata := map[string]schema.Fields{}, map[string]schema.Fields{}
+	for _, t := range targets {
+		e, name, hooks := e.on(t), "", b.in.unit.Hooks
+		if t != nil {
+			name = t.Name
+		}
+		exported[name] = e.ownExports()
+		if f := b.in.unit.Metadata; f != nil {
+			metadata[name], _ = f.Eval(e.context(f)).(map[string]any)
+		}
+		r.Before, r.After = e.addHooks(r.Before, hooks["before"]), e.addHooks(r.After, hooks["after"])
+		r.Failure = e.quiet().addHooks(r.Failure, hooks["failure"])
+	}
+	r.Exports, r.Metadata = combine(exported), combine(metadata)
+	return r, e.problems.List().Err()
+}
+
+func (e env) ownExports() schema.Fields {
+	if e.in.readings != nil {
+		all, err := e.foreignExports(e.in)
+		report(err, nil, e.problems)
+		return all
+	}
+	all := schema.Fields{}
+	for name, f := range e.in.unit.Exports {
+		all[name] = f.Eval(e.context(f))
+	}
+	return all
+}
+
+func (e env) addHooks(hooks []schema.Hook, commands []*formula.Formula) []schema.Hook {
+	earlier := hooks
+	for _, hook := range e.hooks(commands) {
+		if !slices.ContainsFunc(earlier, func(h schema.Hook) bool { return slices.Equal(h.Argv, hook.Argv) }) {
+			hooks = append(hooks, hook)
+		}
+	}
+	return hooks
+}
+
+// combine makes one set of fields from those of several targets.
+func combine(byTarget map[string]schema.Fields) schema.Fields {
+	combined := schema.Fields{}
+	for _, fields := range byTarget {
+		for name, v := range fields {
+			if _, done := combined[name]; done {
+				continue
+			}
+			spread, same := map[string]any{}, true
+			for target, other := range byTarget {
+				spread[target], same = other[name], same && schema.Equal(v, other[name])
+			}
+			if combined[name] = v; !same && len(byTarget) > 1 {
+				combined[name] = spread
+			}
+		}
+	}
+	return combined
+}

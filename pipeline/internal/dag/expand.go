@@ -1,0 +1,173 @@
+package dag
+
+import (
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/belay-run/belay/pipeline/internal/formula"
+	"github.com/belay-run/belay/pipeline/internal/parse"
+	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/pipeline/internal/validate"
+	"github.com/belay-run/belay/schema"
+)
+
+// An expansion is the making of one graph. Afterwards it is only read.
+type expansion struct {
+	*validate.Valid
+	known     Known
+	graph     *Graph
+	problems  *tree.Problems
+	instances []*instance // parents first
+	count     int         // of instances of all blocks
+	facts     map[*Target]func() (schema.Fields, error)
+	templates map[templateKey]*formula.Formula
+}
+
+// An instance is the root bundle, or one use of a child.
+type instance struct {
+	*expansion
+	unit   *validate.Unit
+	name   string // as Child in an address
+	blocks map[string]*block
+	order  []*block
+
+	// What the include gives it. The root has none of it.
+	site      *env // where the include's params are evaluated
+	options   *tree.Node
+	inherited inherited
+
+	targets    []*Target // for blocks that name none
+	hasTargets bool
+	params     sync.Map // paramKey → value, for those that read no node
+	readings   []*reading
+	gate       func() []Edge // what all inside it waits for
+}
+
+// inherited is what passes from includes to all the resources inside them.
+type inherited struct {
+	tags, recreateWith []string
+	protect            bool
+}
+
+// Expand makes the graph of a bundle, as far as what is known allows.
+func Expand(valid *validate.Valid, known Known) (*Graph, schema.Diagnostics) {
+	x := &expansion{
+		Valid: valid, known: known, problems: &tree.Problems{}, templates: map[templateKey]*formula.Formula{},
+		graph: &Graph{Name: valid.Name, Version: valid.Version, Targets: valid.Targets.ByName},
+	}
+	x.prepareFacts()
+	root := x.newInstance(valid.Main, "", nil)
+	root.open()
+	root.expandAll()
+	x.graph.Settings = root.settings()
+	for _, step := range []func(){x.describeBundles, x.connect, x.order, x.check} {
+		if !x.problems.Failed() {
+			step()
+		}
+	}
+	if x.problems.Failed() {
+		return nil, x.problems.List()
+	}
+	return x.graph, x.problems.List()
+}
+
+// value is the [Values] of the expansion itself.
+func (x *expansion) value(n *Node) (any, bool) {
+	if v, ok := x.known.Values[n.Address]; ok {
+		return v, true
+	}
+	return schema.Unknown{}, true
+}
+
+// admit counts an instance, and reports whether the limit allows it.
+func (x *expansion) admit(at *tree.Node) bool {
+	if x.count++; x.count == validate.MaxInstances+1 {
+		x.problems.Add(validate.TooMany(at))
+	}
+	return !x.full()
+}
+
+func (x *expansion) full() bool { return x.count > validate.MaxInstances }
+
+func (x *expansion) newInstance(unit *validate.Unit, name string, site *env) *instance {
+	in := &instance{expansion: x, unit: unit, name: name, site: site, blocks: make(map[string]*block, len(unit.Blocks))}
+	in.gate = sync.OnceValue(in.findGate)
+	for _, written := range unit.Blocks {
+		in.addBlock(written)
+	}
+	return in
+}
+
+func (in *instance) addBlock(written *validate.Block) *block {
+	b := &block{Block: written, in: in, slots: map[string][]slot{}}
+	in.blocks[b.Name], in.order = b, append(in.order, b)
+	return b
+}
+
+// open settles an instance's default targets, and reads it if it is of another format.
+func (in *instance) open() {
+	if selector := in.unit.Target; !in.hasTargets && selector != nil {
+		in.targets, in.hasTargets = in.env().selectTargets(selector, in.name)
+	}
+	if in.unit.Format != parse.Native {
+		in.readForeign()
+	}
+}
+
+func (in *instance) expandAll() {
+	in.instances = append(in.instances, in)
+	for _, b := range in.order {
+		b.expand()
+		for s := range b.all() {
+			if s.child != nil {
+				s.child.expandAll()
+			}
+		}
+	}
+}
+
+// env returns the place of what belongs to the bundle as a whole.
+func (in *instance) env() env {
+	e := env{in: in, values: in.value, problems: in.problems}
+	if in.site != nil && len(in.targets) == 1 {
+		e.target = in.targets[0]
+	} else if in.site != nil && !in.hasTargets {
+		e.target = in.local()
+	}
+	return e
+}
+
+func (x *expansion) local() *Target { return x.Targets.ByName[schema.Local] }
+
+// qualify puts the instance's name before one of its own.
+func (in *instance) qualify(name string) string {
+	if in.name == "" || name == "" {
+		return in.name + name
+	}
+	return in.name + "." + name
+}
+
+func (in *instance) settings() Settings {
+	written := in.Settings
+	s := Settings{
+		OnFailure: schema.OnFailure(written.Get("onFailure").String()), Parallel: integer(written.Get("parallel")),
+		AllowScaleToZero: written.Get("allowScaleToZero").True(), Ready: map[string]*Check{},
+	}
+	if rollout := written.Get("rollout"); rollout != nil {
+		s.Rollout = &Rollout{Batch: integer(rollout.Get("batch")), MaxFailPercent: integer(rollout.Get("maxFailPercent")), By: rollout.Get("by").Strings()}
+		if share, ok := strings.CutSuffix(rollout.Get("batch").String(), "%"); ok {
+			s.Rollout.Batch, _ = strconv.Atoi(share)
+			s.Rollout.Percent = true
+		}
+	}
+	for kind, ready := range in.unit.Ready {
+		s.Ready[kind] = in.env().on(in.local()).newCheck(ready)
+	}
+	return s
+}
+
+func integer(n *tree.Node) int {
+	i, _ := n.Value().(int)
+	return i
+}

@@ -1,0 +1,99 @@
+package dag
+
+import (
+	"time"
+
+	"github.com/belay-run/belay/pipeline/internal/shape"
+	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/pipeline/internal/validate"
+	"github.com/belay-run/belay/schema"
+)
+
+func (e env) address() schema.Address {
+	a := schema.Address{Child: e.in.name, Name: e.block.Name, Key: e.item.Key, Keyed: e.item.Keyed}
+	if e.target != nil && e.target.Name != schema.Local && e.block.Kind != validate.Include {
+		a.Target = e.target.Name
+	}
+	return a
+}
+
+func (b *block) addNode(e env) {
+	s := slot{target: e.target}
+	if wanted, known := b.When.Test(e.context(b.When)); wanted || !known {
+		s.node = b.newNode(e)
+	} else {
+		b.in.graph.LeftOut = append(b.in.graph.LeftOut, e.address())
+	}
+	b.put(e.item.Key, s)
+}
+
+func (b *block) addUnexpanded(e env) {
+	if wanted, known := b.When.Test(e.quiet().context(b.When)); wanted || !known {
+		n := b.newNode(e)
+		n.Unexpanded, b.unexpanded = true, append(b.unexpanded, n)
+	}
+}
+
+func (b *block) newNode(e env) *Node {
+	n := b.in.newNode(e, b.At)
+	if n.Lookup = b.Kind == validate.Lookup; b.Spec != nil {
+		n.Type = b.Spec.Type
+	}
+	options, known := e.options()
+	n.options, n.Unexpanded, n.Ready = options, !known, e.newCheck(b.Ready)
+	n.Tags = append(options.Get("tags").Strings(), n.Tags...)
+	n.Triggers = b.in.qualifyAll(options.Get("triggers"))
+	n.RecreateWith = append(b.in.qualifyAll(options.Get("recreateWith")), n.RecreateWith...)
+	n.Timeout, n.Adopt, n.KeepEdits = duration(options.Get("timeout"), e.problems), options.Get("adopt").String(), options.Get("edits").String() == "keep"
+	if retry := options.Get("retry"); retry != nil {
+		n.Retry = new(integer(retry))
+	}
+	if protect := options.Get("protect"); protect != nil && n.Protect == nil {
+		n.Protect = new(protect.True())
+	}
+	if retain := options.Get("retain"); retain != nil {
+		n.Retain = new(retain.True())
+	}
+	return n
+}
+
+// newNode adds a node with what it inherits from the includes around it.
+func (in *instance) newNode(e env, at *tree.Node) *Node {
+	n := &Node{Address: e.address(), Position: at.Position(), Target: e.target, Tags: in.inherited.tags, RecreateWith: in.inherited.recreateWith}
+	if n.env, n.at = e, at; n.Target == nil {
+		n.Target = in.local()
+	}
+	if in.inherited.protect {
+		n.Protect = new(true)
+	}
+	in.graph.Nodes = append(in.graph.Nodes, n)
+	return n
+}
+
+// options evaluates the block's plain fields, such as needs and timeout.
+func (e env) options() (n *tree.Node, known bool) {
+	f := e.block.Options
+	if n, known = f.Settle(e.context(f)); !f.Constant() {
+		n = shape.Recheck("#Object", n, e.problems)
+	}
+	return n, known
+}
+
+func (in *instance) qualifyAll(names *tree.Node) []string {
+	var qualified []string
+	for _, name := range names.Elements() {
+		qualified = append(qualified, in.qualify(name.Text))
+	}
+	return qualified
+}
+
+func duration(n *tree.Node, problems *tree.Problems) time.Duration {
+	if n == nil {
+		return 0
+	}
+	d, err := time.ParseDuration(n.Text)
+	if err != nil || d == 0 {
+		problems.Errorf(n, "want a duration above zero and below 290 years, got %s", n.Text)
+	}
+	return d
+}

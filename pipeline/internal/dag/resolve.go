@@ -1,0 +1,166 @@
+package dag
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/belay-run/belay/pipeline/internal/catalog"
+	"github.com/belay-run/belay/pipeline/internal/formula"
+	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/pipeline/internal/validate"
+	"github.com/belay-run/belay/policies"
+	"github.com/belay-run/belay/schema"
+)
+
+// nodeSource is where a node comes from.
+type nodeSource struct {
+	env       env
+	at        *tree.Node
+	index     int // in the graph's nodes
+	options   *tree.Node
+	templates map[string]*formula.Formula // by the field that names the file
+
+	reading *reading // if it comes from manifests or a template
+	late    bool     // a lookup that waits for its include's needs
+
+	once     sync.Once // for a node that reads no other
+	resolved Resolved
+	err      error
+}
+
+// Resolve evaluates the node's expressions. It fails with [schema.Diagnostics], and is safe
+// for concurrent use. The result must not be modified.
+func (n *Node) Resolve(values Values) (Resolved, error) {
+	if n.readsOthers() {
+		return n.resolve(values)
+	}
+	n.once.Do(func() { n.resolved, n.err = n.resolve(values) })
+	return n.resolved, n.err
+}
+
+func (n *Node) readsOthers() bool {
+	return slices.ContainsFunc(n.Edges, func(e Edge) bool { return e.Reads })
+}
+
+// using returns the env for an evaluation that comes after expansion.
+func (e env) using(values Values) env {
+	e.values = values
+	return e.quiet()
+}
+
+func (n *Node) resolve(values Values) (r Resolved, err error) {
+	e := n.env.using(values)
+	if n.reading != nil {
+		r = n.reading.resolve(n, e)
+	} else {
+		r = n.evaluate(e)
+	}
+	if err := e.problems.List().Err(); err != nil {
+		return Resolved{}, err
+	}
+	return r, nil
+}
+
+func (n *Node) evaluate(e env) Resolved {
+	b := e.block
+	for _, end := range e.ends {
+		if _, present := e.values(end); !present {
+			return Resolved{LeftOut: true}
+		}
+	}
+	wanted, known := b.When.Test(e.context(b.When))
+	if known && !wanted {
+		return Resolved{LeftOut: true}
+	}
+	r := Resolved{Undecided: !known}
+	if b.Spec == nil {
+		return r
+	}
+	// A when may be there to keep an expression from failing, so faults wait until it is decided.
+	guarded := e
+	if r.Undecided || n.Unexpanded {
+		guarded = e.quiet()
+	}
+	r.Spec = b.Spec.Fields(guarded.context(b.Spec.Formula))
+	r.Input = e.input(b.Spec.Type, r.Spec, b.Spec.Node)
+	for field, template := range n.templates {
+		r.Input[field] = guarded.render(template)
+	}
+	r.Before, r.After = guarded.hooks(b.Hooks["before"]), guarded.hooks(b.Hooks["after"])
+	return r
+}
+
+// hooks returns the commands whose arguments are all known.
+func (e env) hooks(commands []*formula.Formula) []schema.Hook {
+	var hooks []schema.Hook
+	for _, command := range commands {
+		c := e.context(command)
+		c.WantsString = func(schema.Path) bool { return true }
+		v := command.Eval(c)
+		if schema.Holds[schema.Unknown](v) {
+			continue
+		}
+		words, isList := schema.Reveal(v).([]any)
+		if !isList {
+			words = []any{"sh", "-c", v}
+		}
+		hook := schema.Hook{Secret: schema.Holds[schema.Secret](v)}
+		for i, word := range words {
+			text, ok := word.(string)
+			if hook.Argv = append(hook.Argv, text); !ok {
+				_, at := command.Node.Find(schema.Path{i})
+				e.problems.Errorf(at, "an argument is text, and this is %s", policies.KindOf(word))
+			}
+		}
+		hooks = append(hooks, hook)
+	}
+	return hooks
+}
+
+// with evaluates the input of an evaluator or a policy, in the form that its module gets.
+func (e env) with(spec *validate.Spec) schema.Fields {
+	fields := maps.Clone(spec.Fields(e.context(spec.Formula)))
+	for name, v := range e.input(spec.Type, fields, spec.Node) {
+		if fields[name] = v; spec.Type.Marks(schema.Path{name}).Template {
+			e.problems.Errorf(spec.Node, "only resources and lookups can have a template file")
+		}
+	}
+	return fields
+}
+
+// Value returns what resources.NAME holds: the spec, overlaid with the outputs. Unless they
+// are settled, the outputs that are missing are unknown.
+func Value(t *catalog.Type, spec, outputs schema.Fields, settled bool) any {
+	value := make(map[string]any, len(spec)+len(outputs))
+	maps.Copy(value, spec)
+	if t != nil && !settled {
+		for _, name := range t.Outputs {
+			value[name] = schema.Unknown{}
+		}
+	}
+	maps.Copy(value, outputs)
+	if _, vague := spec["*"]; !settled && (t == nil || t.OpenOutputs || vague) {
+		return opened(value)
+	}
+	return value
+}
+
+// opened allows every object in v to gain members.
+func opened(v any) any {
+	switch v := v.(type) {
+	case map[string]any:
+		known := make(map[string]any, len(v))
+		for name, member := range v {
+			known[name] = opened(member)
+		}
+		return schema.Unknown{Known: known}
+	case []any:
+		list := make([]any, len(v))
+		for i, item := range v {
+			list[i] = opened(item)
+		}
+		return list
+	}
+	return v
+}

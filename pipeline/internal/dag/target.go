@@ -1,0 +1,124 @@
+package dag
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/belay-run/belay/pipeline/internal/validate"
+	"github.com/belay-run/belay/policies"
+	"github.com/belay-run/belay/schema"
+)
+
+// factsAtOnce is how many machines are asked for their facts at the same time.
+const factsAtOnce = 32
+
+func (x *expansion) prepareFacts() {
+	if x.known.Facts == nil {
+		return
+	}
+	x.facts = map[*Target]func() (schema.Fields, error){}
+	for _, t := range x.Targets.ByName {
+		x.facts[t] = sync.OnceValues(func() (schema.Fields, error) { return x.known.Facts(t.Target) })
+	}
+}
+
+// fetchFacts saves expressions from waiting for one machine after another.
+func (x *expansion) fetchFacts(targets []*Target) {
+	if x.facts == nil {
+		return
+	}
+	var group errgroup.Group
+	group.SetLimit(factsAtOnce)
+	for _, t := range targets {
+		group.Go(func() error {
+			_, err := x.facts[t]()
+			return err
+		})
+	}
+	_ = group.Wait() // an error comes again where the facts are read
+}
+
+func (x *expansion) targetNamed(name string) (*Target, error) {
+	if t := x.Targets.ByName[name]; t != nil {
+		return t, nil
+	}
+	return nil, &policies.Error{
+		Message:    `there is no target "` + name + `"`,
+		Suggestion: policies.Suggest(name, slices.Sorted(maps.Keys(x.Targets.ByName))),
+	}
+}
+
+// targetObjects is targets: all of them, by name.
+func (x *expansion) targetObjects() any {
+	if x.Targets.Open {
+		return schema.Unknown{}
+	}
+	return allTargets{x}
+}
+
+type allTargets struct{ *expansion }
+
+func (a allTargets) Members() []string { return slices.Sorted(maps.Keys(a.Targets.ByName)) }
+
+func (a allTargets) Member(name string) (any, bool, error) {
+	t := a.Targets.ByName[name]
+	return targetObject{a.expansion, t}, t != nil, nil
+}
+
+// A targetObject is a target as expressions see it.
+type targetObject struct {
+	x *expansion
+	*Target
+}
+
+// Members leaves out facts, so that a loop over targets connects to none of them.
+func (targetObject) Members() []string {
+	return slices.DeleteFunc(slices.Sorted(slices.Values(validate.Members["target"])), func(name string) bool { return name == "facts" })
+}
+
+func (t targetObject) Member(name string) (any, bool, error) {
+	switch name {
+	case "name":
+		return t.Name, true, nil
+	case "host":
+		return t.host(), true, nil
+	case "tags":
+		tags := make([]any, len(t.Tags))
+		for i, tag := range t.Tags {
+			tags[i] = tag
+		}
+		return tags, true, nil
+	case "vars":
+		if t.Vars == nil {
+			return map[string]any{}, true, nil
+		}
+		return t.Vars, true, nil
+	case "facts":
+		if t.x.facts == nil {
+			return schema.Unknown{}, true, nil
+		}
+		facts, err := t.x.facts[t.Target]()
+		return map[string]any(facts), true, err
+	}
+	return nil, false, nil
+}
+
+// host is the machine in an ssh destination, localhost for local, and else the target's name.
+func (t targetObject) host() any {
+	switch u, err := url.Parse(t.SSH); {
+	case t.Name == schema.Local:
+		return "localhost"
+	case t.SSH == "" && t.x.Targets.Open:
+		return schema.Unknown{}
+	case t.SSH == "":
+		return t.Name
+	case err == nil && u.Scheme == "ssh":
+		return u.Hostname()
+	}
+	return t.SSH[strings.LastIndexByte(t.SSH, '@')+1:]
+}
