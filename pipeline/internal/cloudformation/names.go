@@ -8,7 +8,6 @@ import (
 	"github.com/belay-run/belay/pipeline/internal/cloudformation/fn"
 	"github.com/belay-run/belay/pipeline/internal/tree"
 	"github.com/belay-run/belay/policies"
-	"github.com/belay-run/belay/schema"
 )
 
 // checkNames reports each name in v that nothing declares. Like CloudFormation it
