@@ -34,6 +34,7 @@ func TestCommands(t *testing.T) {
 			{wasmhost.Command{Argv: sh(`echo $RUNNER_TOKEN $PWD`)}, 0, "t " + dir + "\n", ""},
 			{wasmhost.Command{Argv: sh(`echo $RUNNER_TOKEN`), Isolated: true}, 0, "\n", ""},
 			{wasmhost.Command{Argv: sh("kill -9 0")}, 137, "", ""},
+			{wasmhost.Command{Argv: sh("cd /proc/$$/fd; for n in 3 4 5 6 7 8 9; do [ ! -e $n ] || echo $n; done")}, 0, "", ""},
 			{wasmhost.Command{Argv: []string{"nonesuch"}}, 127, "", "nonesuch: command not found\n"},
 			{wasmhost.Command{Argv: []string{"true"}, Dir: "/nonesuch"}, 126, "", "can't enter the folder /nonesuch\n"},
 		} {
