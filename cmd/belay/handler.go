@@ -1,0 +1,187 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"github.com/belay-run/belay/cmd/belay/internal/authoring"
+	"github.com/belay-run/belay/cmd/belay/internal/document"
+	"github.com/belay-run/belay/cmd/belay/internal/screen"
+	"github.com/belay-run/belay/cmd/belay/internal/view"
+	"github.com/belay-run/belay/runner"
+)
+
+func (a *app) handlerCommand() *cobra.Command {
+	cmd := parent("handler", "Write, test and ship a WASM module",
+		a.handlerInitCommand(), a.handlerBuildCommand(), a.handlerPackCommand(), a.handlerTestCommand(),
+		a.handlerInspectCommand(), a.handlerPushCommand(), a.handlerPullCommand())
+	cmd.Example = `  belay handler init notes
+  belay handler build notes
+  belay apply notes/example`
+	return cmd
+}
+
+// folder returns the optional DIR of a command.
+func folder(args []string) string { return append(args, ".")[0] }
+
+func (a *app) handlerInitCommand() *cobra.Command {
+	return a.command(&cobra.Command{
+		Use:   "init [DIR]",
+		Short: "Write a small handler in Go, with an example and tests",
+	}, func(_ context.Context, args []string) error {
+		dir, err := filepath.Abs(folder(args))
+		if err != nil {
+			return err
+		}
+		name := bundleName(filepath.Base(dir))
+		if err := authoring.Init(folder(args), name); err != nil {
+			return err
+		}
+		a.show(document.Members{"name": name, "dir": folder(args)}, func(p *screen.Printer) {
+			p.Line("Wrote the handler ", screen.Bold.Of(name), ": its code is in main.go, and its schema in manifest.cue.")
+			p.Line("Next: ", shellquote.Join("belay", "handler", "build", folder(args)))
+		})
+		return nil
+	})
+}
+
+func (a *app) handlerBuildCommand() *cobra.Command {
+	var out string
+	cmd := a.command(&cobra.Command{
+		Use:   "build [DIR]",
+		Short: "Compile a handler in Go, and pack its manifest in",
+	}, func(ctx context.Context, args []string) error {
+		m, err := authoring.Build(ctx, folder(args))
+		if err != nil {
+			return err
+		}
+		return a.saveModule(m, cmp.Or(out, authoring.Home(folder(args), m.Manifest)))
+	})
+	flagSet{cmd: cmd}.text(&out, "out", "FILE", "where to write the module (default DIR/example/NAME.wasm)")
+	return cmd
+}
+
+func (a *app) handlerPackCommand() *cobra.Command {
+	var out string
+	cmd := a.command(&cobra.Command{
+		Use:     "pack MODULE [MANIFEST]",
+		Short:   "Pack a manifest into WASM from any language",
+		Long:    "Check a manifest, and put it into a WASM file. MANIFEST defaults to manifest.cue beside MODULE.",
+		Example: "  belay handler pack marker.wasm manifest.cue --out example/marker.wasm",
+	}, func(_ context.Context, args []string) error {
+		args = append(args, filepath.Join(filepath.Dir(args[0]), authoring.ManifestFile))
+		m, err := authoring.Pack(args[0], args[1])
+		if err != nil {
+			return err
+		}
+		return a.saveModule(m, cmp.Or(out, args[0]))
+	})
+	flagSet{cmd: cmd}.text(&out, "out", "FILE", "where to write the module (default MODULE itself)")
+	return cmd
+}
+
+func (a *app) saveModule(m *authoring.Module, file string) error {
+	if err := m.Save(file); err != nil {
+		return err
+	}
+	a.show(document.Members{"name": m.Name, "file": file, "sha256": m.SHA256}, func(p *screen.Printer) {
+		p.Line("Wrote ", screen.Bold.Of(file))
+		p.Line("sha256: ", m.SHA256)
+	})
+	return nil
+}
+
+func (a *app) handlerTestCommand() *cobra.Command {
+	var update bool
+	cmd := a.command(&cobra.Command{
+		Use:   "test [DIR]",
+		Short: "Run a handler's scenarios, and check that it conforms",
+		Long: `Build the handler, run the testscript scenarios in DIR/testdata, and take a copy of
+DIR/example through create, a second plan, update, undo and delete. Each
+*.params.yaml in the example is one update. All of it really happens.`,
+	}, func(ctx context.Context, args []string) error {
+		var results []authoring.Result
+		var failure error
+		err := authoring.Suite{Dir: folder(args), Update: update, Report: func(r authoring.Result) {
+			if results = append(results, r); r.Outcome == authoring.Failed {
+				failure = exitCode(exitFailed)
+			}
+			a.show(document.Members{}, func(p *screen.Printer) { printResult(p, r) })
+		}}.Run(ctx)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		a.show(document.Members{"tests": results}, func(*screen.Printer) {})
+		return failure
+	})
+	flagSet{cmd: cmd}.toggle(&update, "update", "rewrite the golden files that the scenarios compare with cmp")
+	return cmd
+}
+
+func printResult(p *screen.Printer, r authoring.Result) {
+	style := map[string]screen.Style{authoring.Passed: screen.Green, authoring.Failed: screen.Alarm, authoring.Skipped: screen.Dim}[r.Outcome]
+	p.Line(style.Of(r.Outcome), "  ", r.Name)
+	if r.Log != "" {
+		p.Block("    ", strings.TrimSpace(r.Log))
+	}
+}
+
+func (a *app) handlerInspectCommand() *cobra.Command {
+	return a.command(&cobra.Command{
+		Use:   "inspect MODULE",
+		Short: "Print a module's types, schemas and requested grants",
+		Long:  "Print what a module declares, without running it. MODULE is a file or an oci:// reference.",
+	}, func(ctx context.Context, args []string) error {
+		m, err := authoring.Open(ctx, args[0])
+		if err == nil {
+			a.show(m, func(p *screen.Printer) { view.Manifest(p, m.Manifest, m.SHA256) })
+		}
+		return err
+	})
+}
+
+func (a *app) handlerPushCommand() *cobra.Command {
+	return a.command(&cobra.Command{
+		Use:     "push MODULE REFERENCE",
+		Short:   "Upload a module to an OCI registry",
+		Long:    "Upload a module with your Docker credentials, and print what a bundle needs to use it.",
+		Example: "  belay handler push notes/example/notes.wasm oci://registry.example.com/platform/notes:0.1.0",
+	}, func(ctx context.Context, args []string) error {
+		m, err := authoring.Open(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		pinned, err := runner.Push(ctx, args[1], runner.Artifact{Name: authoring.FileName(m.Manifest), MediaType: "application/wasm", Data: m.Data})
+		if err != nil {
+			return err
+		}
+		a.show(document.Members{"name": m.Name, "source": pinned, "sha256": m.SHA256}, func(p *screen.Printer) {
+			p.Line("Pushed ", screen.Bold.Of(m.Name), ". For its entry under handlers:")
+			p.Line("source: ", pinned)
+			p.Line("sha256: ", m.SHA256)
+		})
+		return nil
+	})
+}
+
+func (a *app) handlerPullCommand() *cobra.Command {
+	var out string
+	cmd := a.command(&cobra.Command{
+		Use:   "pull REFERENCE",
+		Short: "Download a module from an OCI registry",
+		Long:  "Download a module into a file and into the cache, where a bundle that pins it finds it offline.",
+	}, func(ctx context.Context, args []string) error {
+		m, err := authoring.Pull(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return a.saveModule(m, cmp.Or(out, authoring.FileName(m.Manifest)))
+	})
+	flagSet{cmd: cmd}.text(&out, "out", "FILE", "where to write the module (default NAME.wasm)")
+	return cmd
+}

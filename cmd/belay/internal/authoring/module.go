@@ -1,0 +1,172 @@
+package authoring
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/belay-run/belay/pipeline"
+	"github.com/belay-run/belay/runner"
+	"github.com/belay-run/belay/schema"
+	"github.com/belay-run/belay/wasmhost"
+)
+
+// ManifestFile is the name of the manifest in a handler's folder.
+const ManifestFile = "manifest.cue"
+
+// maxFile is the size of the largest module that belay loads.
+const maxFile = 128 << 20
+
+// A Module is WASM with a valid manifest in it.
+type Module struct {
+	*schema.Manifest
+	SHA256 string `json:"sha256"`
+	Data   []byte `json:"-"`
+}
+
+// Open reads a module from a file or an oci:// reference.
+func Open(ctx context.Context, source string) (*Module, error) {
+	if strings.HasPrefix(source, "oci://") {
+		return Pull(ctx, source)
+	}
+	data, err := readFile(source)
+	if err != nil {
+		return nil, err
+	}
+	return describe(source, data)
+}
+
+// Pull reads a module from an oci:// reference.
+func Pull(ctx context.Context, reference string) (*Module, error) {
+	data, err := runner.Pull(ctx, reference)
+	if err != nil {
+		return nil, err
+	}
+	return describe(reference, data)
+}
+
+func describe(source string, data []byte) (*Module, error) {
+	manifest, err := runner.Describe(data)
+	if err != nil {
+		return nil, schema.Invalid("%s: %v", source, err)
+	}
+	return &Module{Manifest: manifest, SHA256: fmt.Sprintf("%x", sha256.Sum256(data)), Data: data}, nil
+}
+
+// FileName is the usual name of a module's file.
+func FileName(m *schema.Manifest) string { return strings.ReplaceAll(m.Name, "/", "-") + ".wasm" }
+
+// Save writes the module to a file.
+func (m *Module) Save(file string) error { return write(file, m.Data) }
+
+// Pack returns the WASM in a file, with the manifest from another in it.
+func Pack(wasmFile, manifestFile string) (*Module, error) {
+	text, _, err := readManifest(manifestFile)
+	if err != nil {
+		return nil, err
+	}
+	data, err := readFile(wasmFile)
+	if err != nil {
+		return nil, err
+	}
+	if data, err = wasmhost.Pack(data, text); err != nil {
+		return nil, schema.Invalid("%s: %v", wasmFile, err)
+	}
+	return describe(wasmFile, data)
+}
+
+// Build compiles the Go package in dir, and packs its manifest in.
+func Build(ctx context.Context, dir string) (*Module, error) {
+	manifest := filepath.Join(dir, ManifestFile)
+	if _, _, err := readManifest(manifest); err != nil {
+		return nil, err
+	}
+	scratch, err := os.MkdirTemp("", "belay-build-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	bare := filepath.Join(scratch, "module.wasm")
+	// With these flags one toolchain gives the same bytes wherever it runs.
+	cmd := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", bare, ".")
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
+	if out, err := cmd.CombinedOutput(); errors.Is(err, exec.ErrNotFound) {
+		return nil, errors.New("building a handler needs Go 1.26 or later, and there is no go on the PATH")
+	} else if err != nil {
+		return nil, fmt.Errorf("go build in %s: %w\n%s", dir, err, strings.TrimSpace(string(out)))
+	}
+	return Pack(bare, manifest)
+}
+
+// Home is where a handler's folder keeps its module: beside its example.
+func Home(dir string, m *schema.Manifest) string { return filepath.Join(dir, "example", FileName(m)) }
+
+// Current returns the module of a handler's folder, built anew if that is in Go.
+func Current(ctx context.Context, dir string) (*Module, error) {
+	_, manifest, err := readManifest(filepath.Join(dir, ManifestFile))
+	if err != nil {
+		return nil, err
+	}
+	if len(filesIn(dir, ".go")) == 0 {
+		return Open(ctx, Home(dir, manifest))
+	}
+	m, err := Build(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return m, m.Save(Home(dir, manifest))
+}
+
+// filesIn lists the files of a folder by how their names end; none if there is no folder.
+func filesIn(dir, suffix string) (files []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), suffix) {
+			files = append(files, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return files
+}
+
+// readManifest gives the same text however the file was saved, so the module's digest is the same too.
+func readManifest(file string) (string, *schema.Manifest, error) {
+	data, err := readFile(file)
+	if err != nil {
+		return "", nil, err
+	}
+	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
+	if err != nil {
+		return "", nil, schema.Invalid("%s: %v", file, err)
+	}
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	manifest, err := pipeline.CheckManifest(text)
+	if err != nil {
+		return "", nil, schema.Invalid("%s: %v", file, errors.Unwrap(err))
+	}
+	return text, manifest, nil
+}
+
+func readFile(name string) ([]byte, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, schema.Invalid("%v", err)
+	}
+	data, err := io.ReadAll(io.LimitReader(f, maxFile+1))
+	if err = errors.Join(err, f.Close()); err != nil {
+		return nil, schema.Invalid("%v", err)
+	}
+	if len(data) > maxFile {
+		return nil, schema.Invalid("%s is larger than the limit of %d MiB", name, maxFile>>20)
+	}
+	return data, nil
+}
