@@ -16,6 +16,7 @@ import (
 	"github.com/belay-run/belay/pipeline/internal/handle"
 	"github.com/belay-run/belay/pipeline/internal/parse"
 	"github.com/belay-run/belay/pipeline/internal/port"
+	"github.com/belay-run/belay/pipeline/internal/saved"
 	"github.com/belay-run/belay/pipeline/internal/secrets"
 	"github.com/belay-run/belay/pipeline/internal/validate"
 	"github.com/belay-run/belay/schema"
@@ -36,6 +37,8 @@ type Config struct {
 	PermitEnv func(name string) error // asked before a param is read from the environment; may be nil
 	// Optional lets state stand in for a bundle that isn't there, if Name is set.
 	Optional bool
+	// Saving notes all that is read, for [Plan.Save].
+	Saving bool
 }
 
 // A Bundle has been parsed and validated.
@@ -45,6 +48,7 @@ type Bundle struct {
 	valid    *validate.Valid // nil if there is only state
 	caller   *handle.Caller
 	warnings schema.Diagnostics
+	recorder *saved.Recorder // nil unless Saving
 }
 
 // Dir returns the absolute folder of a bundle, without reading it.
@@ -61,6 +65,12 @@ func Load(ctx context.Context, config Config) (*Bundle, error) {
 	b := Named(config)
 	if config.Optional && config.Name != "" && parse.Absent(config.Source) {
 		return b, nil
+	}
+	if config.Saving {
+		var err error
+		if b.recorder, err = record(&config); err != nil {
+			return nil, err
+		}
 	}
 	done := b.trace("parse")
 	parsed, problems := parse.Load(ctx, parse.Config{

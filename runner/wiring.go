@@ -38,6 +38,7 @@ type need int
 const (
 	reads       need = 0
 	writes      need = 1 << iota // the state's lock
+	saves                        // a note of all that is read, for a saved plan
 	needsBundle                  // a bundle: a name and state won't do
 )
 
@@ -137,7 +138,7 @@ func inSession[T any](ctx context.Context, o Options, needs need, work func(cont
 		return none, err
 	}
 	defer w.close(ctx)
-	w.config.Optional = needs&needsBundle == 0
+	w.config.Optional, w.config.Saving = needs&needsBundle == 0, needs&saves != 0
 	bundle, err := pipeline.Load(ctx, w.config)
 	if err != nil {
 		return none, err
@@ -145,7 +146,11 @@ func inSession[T any](ctx context.Context, o Options, needs need, work func(cont
 	if err := w.open(ctx, bundle, needs); err != nil {
 		return none, err
 	}
+	return withSession(ctx, w, bundle, needs, work)
+}
 
+// withSession calls work with a context that ends if the state's lock is lost.
+func withSession[T any](ctx context.Context, w *wiring, bundle *pipeline.Bundle, needs need, work func(context.Context, *wiring, *pipeline.Session) (T, error)) (none T, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go func() {
@@ -156,7 +161,7 @@ func inSession[T any](ctx context.Context, o Options, needs need, work func(cont
 		}
 	}()
 	session, err := bundle.Open(ctx, pipeline.SessionConfig{
-		PlanOptions: w.options.PlanOptions, ApplyOptions: o.ApplyOptions, Journal: w.store, Writer: needs&writes != 0, Loaded: w.loaded,
+		PlanOptions: w.options.PlanOptions, ApplyOptions: w.options.ApplyOptions, Journal: w.store, Writer: needs&writes != 0, Loaded: w.loaded,
 	})
 	if err != nil {
 		return none, err

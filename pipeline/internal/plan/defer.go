@@ -102,7 +102,7 @@ func (p *Plan) guess(ctx context.Context, d *draft) {
 	var before schema.Fields
 	switch r := d.Object.Record; {
 	case r != nil:
-		before, d.Change.Before, d.Change.Action = r.Spec, r.Fields, schema.Update
+		before, d.Change.Before, d.Change.Action = r.HandlerSpec(), r.Fields, schema.Update
 		if r.Address != d.Node.Address {
 			d.Change.Action, d.Change.From = schema.Move, r.Address
 		}
@@ -111,7 +111,7 @@ func (p *Plan) guess(ctx context.Context, d *draft) {
 	default:
 		d.Change.Action = schema.Create
 	}
-	d.Change.Fields = p.Diff(ctx, d.Object, before, d.resolved.Spec)
+	d.Change.Fields = p.Diff(ctx, d.Object, before, d.Object.Spec)
 	if reason := cmp.Or(replacedFields(d.Change.Fields), p.recreation(d.Step, p.future)); reason != "" {
 		p.replace(ctx, d, p.future, reason)
 	}

@@ -94,8 +94,8 @@ func (p *Plan) redraft(ctx context.Context, d *draft, record *schema.Record) err
 	case d.resolved.LeftOut:
 		d.because("left out: its when is false")
 		return nil
-	case d.resolved.Undecided || schema.Holds[schema.Unknown](d.resolved.Spec):
-		return fmt.Errorf("still unknown: %s", Join(unknownPaths("", schema.Path{"spec"}, d.resolved.Spec)...))
+	case d.resolved.Undecided || schema.Holds[schema.Unknown](d.Object.Spec):
+		return fmt.Errorf("still unknown: %s", Join(unknownPaths("", schema.Path{"spec"}, d.Object.Spec)...))
 	case n.Lookup:
 		return nil
 	}

@@ -18,12 +18,12 @@ func (p *Plan) show(ctx context.Context) error {
 		shown.Refusals = append(shown.Refusals, p.beyondCeiling(s)...)
 		if s.Object.Type != nil && s.Inside == nil && (s.Node == nil || !s.Node.Lookup) && (s.Node != nil || s.Changes()) {
 			all = append(append(all, s.Change), s.Parts...)
+			shown.ResolvedAtApply = append(shown.ResolvedAtApply, s.unknowns()...)
 		}
 	}
 	for _, change := range all {
 		Add(shown, change)
 		shown.Images = append(shown.Images, change.Images...)
-		shown.ResolvedAtApply = append(shown.ResolvedAtApply, unknownPaths(change.Address.String(), schema.Path{"spec"}, change.Spec)...)
 	}
 	shown.Violations = append(shown.Violations, p.Judge.Plan(ctx, all)...)
 	for i, v := range shown.Violations {
@@ -52,6 +52,15 @@ func Add(plan *schema.Plan, change schema.Change) {
 	}
 	plan.Summary[string(change.Action)]++
 	plan.Changes = append(plan.Changes, change)
+}
+
+// unknowns returns the paths in the step's specs that only apply can fill in.
+func (s *Step) unknowns() []string {
+	paths := unknownPaths(s.Change.Address.String(), schema.Path{"spec"}, s.Object.Spec)
+	for _, part := range s.Reports()[1:] {
+		paths = append(paths, unknownPaths(part.Address.String(), schema.Path{"spec"}, part.Spec)...)
+	}
+	return paths
 }
 
 func unknownPaths(owner string, path schema.Path, v any) (paths []string) {

@@ -76,7 +76,7 @@ func expanded(ctx context.Context, in Input) (*Plan, error) {
 		}
 		open := slices.DeleteFunc(slices.Clone(p.Graph.Nodes), func(n *dag.Node) bool { return !n.Unexpanded })
 		if len(open) == 0 {
-			return p, nil
+			return p, p.Graph.Missing.Err()
 		}
 		if slices.EqualFunc(open, stuck, func(a, b *dag.Node) bool { return a.Address == b.Address }) {
 			return nil, unknownKeys(open)
@@ -119,7 +119,7 @@ func (p *Plan) lookup(ctx context.Context, s *Step, resolved dag.Resolved) error
 	p.settling.Lock()
 	value, made := p.Lookups[name]
 	p.settling.Unlock()
-	if s.Unsettled = !made && (resolved.Undecided || schema.Holds[schema.Unknown](resolved.Spec)); s.Unsettled {
+	if s.Unsettled = !made && (resolved.Undecided || schema.Holds[schema.Unknown](s.Object.Spec)); s.Unsettled {
 		return nil
 	}
 	if !made {

@@ -16,10 +16,7 @@ func (s *Set) Mark(fields schema.Fields, models ...schema.Fields) schema.Fields 
 			marked = append(marked, map[string]any(model))
 		}
 	}
-	s.mu.Lock()
-	nothingKnown := len(s.texts)+len(s.contents) == 0
-	s.mu.Unlock()
-	if fields == nil || nothingKnown && marked == nil {
+	if fields == nil || marked == nil && s.Empty() {
 		return fields
 	}
 	return s.mark(map[string]any(fields), marked).(map[string]any)

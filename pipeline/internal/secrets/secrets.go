@@ -99,6 +99,13 @@ func (s *Set) addContent(c schema.Content) {
 	s.contents[c] = true
 }
 
+// Empty reports whether no secret is known.
+func (s *Set) Empty() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.texts)+len(s.contents) == 0
+}
+
 // Mask returns text with every known secret replaced.
 func (s *Set) Mask(text string) string {
 	s.mu.Lock()

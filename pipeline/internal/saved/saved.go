@@ -1,0 +1,99 @@
+// Package saved is the file format of a saved plan.
+//
+// It is a zip archive. plan.json holds the [Header]; inputs.json holds the [Inputs];
+// files/ holds what was read of the bundle's folder; stdin and oci/ hold what came
+// from elsewhere. If the run knew any secret, all but the header is encrypted.
+package saved
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// Format is the version of the format that this build writes, and the newest that it reads.
+const Format = 1
+
+const (
+	headerName = "plan.json"
+	inputsName = "inputs.json"
+	stdinName  = "stdin"
+	filesDir   = "files/"
+	ociDir     = "oci/"
+
+	// maxSealed is the largest file that is encrypted. A larger one is past the limit on
+	// a bundle's text, so it was copied as it is and can hold nothing marked as secret.
+	maxSealed = 64 << 20
+	sealedTag = "sealed" // the comment of an encrypted entry
+)
+
+// A Header is the part that anyone may read.
+type Header struct {
+	Format  int          `json:"format"`
+	Path    string       `json:"path"`             // the bundle, as it was typed
+	File    string       `json:"file,omitempty"`   // its name, if it is one file
+	Folder  string       `json:"folder,omitempty"` // its folder, from --root
+	Options Options      `json:"options"`
+	Plan    *schema.Plan `json:"plan"`
+}
+
+// Inputs are what it takes to make the plan again, and to tell whether it came out the same.
+type Inputs struct {
+	Params  map[string]string `json:"params,omitempty"`
+	Lookups schema.Fields     `json:"lookups,omitempty"`
+	Prints  map[string]string `json:"fingerprints"` // a digest, by the words for what it covers
+}
+
+// Options are the flags that shaped the plan.
+type Options struct {
+	Only             []string          `json:"only,omitempty"`
+	Exclude          []string          `json:"exclude,omitempty"`
+	Tags             []string          `json:"tags,omitempty"`
+	Targets          []string          `json:"targets,omitempty"`
+	Force            bool              `json:"force,omitempty"`
+	ForceTags        []string          `json:"forceTags,omitempty"`
+	NoRefresh        bool              `json:"noRefresh,omitempty"`
+	OnConflict       string            `json:"onConflict,omitempty"`
+	AllowDataLoss    []string          `json:"allowDataLoss,omitempty"`
+	Labels           map[string]string `json:"labels,omitempty"`
+	Annotations      map[string]string `json:"annotations,omitempty"`
+	AllowScaleToZero bool              `json:"allowScaleToZero,omitempty"`
+	Context          string            `json:"context,omitempty"`
+	Namespace        string            `json:"namespace,omitempty"`
+	Region           string            `json:"region,omitempty"`
+	Account          string            `json:"account,omitempty"`
+}
+
+// OptionsOf picks out what a saved plan keeps.
+func OptionsOf(s schema.Source, o schema.PlanOptions) Options {
+	return Options{
+		o.Only, o.Exclude, o.Tags, o.Targets, o.Force, o.ForceTags, o.NoRefresh, o.OnConflict, o.AllowDataLoss,
+		o.Labels, o.Annotations, o.AllowScaleToZero, s.Cluster.Context, s.Cluster.Namespace, s.Region, s.Account,
+	}
+}
+
+// Restore is the inverse of [OptionsOf].
+func (k Options) Restore(s *schema.Source, o *schema.PlanOptions) {
+	o.Filter = schema.Filter{Only: k.Only, Exclude: k.Exclude, Tags: k.Tags, Targets: k.Targets}
+	o.Force, o.ForceTags, o.NoRefresh, o.OnConflict, o.AllowDataLoss = k.Force, k.ForceTags, k.NoRefresh, k.OnConflict, k.AllowDataLoss
+	o.Labels, o.Annotations, o.AllowScaleToZero = k.Labels, k.Annotations, k.AllowScaleToZero
+	s.Cluster.Context, s.Cluster.Namespace = cmp.Or(s.Cluster.Context, k.Context), cmp.Or(s.Cluster.Namespace, k.Namespace)
+	s.Region, s.Account = cmp.Or(s.Region, k.Region), cmp.Or(s.Account, k.Account)
+}
+
+// Typed returns the params that hold no secret, as they would be typed.
+func Typed(params schema.Fields) map[string]string {
+	typed := map[string]string{}
+	for name, v := range params {
+		if text, ok := v.(string); ok {
+			typed[name] = text
+		} else if data, err := json.Marshal(v); err == nil && v != nil && !schema.Holds[schema.Secret](v) && !schema.Holds[schema.Unknown](v) {
+			typed[name] = string(data)
+		}
+	}
+	return typed
+}
+
+// A Crypt encrypts or decrypts.
+type Crypt func([]byte) ([]byte, error)

@@ -1,0 +1,99 @@
+package saved
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Write saves a plan with all that the recorder saw. Seal is nil if there is no secret to protect.
+func Write(to io.Writer, header Header, inputs Inputs, rec *Recorder, seal Crypt) error {
+	w := &writer{Writer: zip.NewWriter(to)}
+	header.Format = Format
+	w.json(headerName, header)
+	w.seal = seal
+	w.json(inputsName, inputs)
+	w.add(stdinName, 0o600, &rec.stdin, int64(rec.stdin.Len()))
+	for reference, data := range sorted(&rec.pulled) {
+		w.add(ociDir+url.QueryEscape(reference), 0o600, bytes.NewReader(data.([]byte)), 0)
+	}
+	for name := range sorted(&rec.opened) {
+		w.file(rec, name)
+	}
+	for name, target := range sorted(&rec.links) {
+		w.add(filesDir+name, fs.ModeSymlink|0o777, strings.NewReader(target.(string)), 0)
+	}
+	return errors.Join(w.err, w.Close())
+}
+
+func sorted(m *sync.Map) func(yield func(string, any) bool) {
+	var keys []string
+	for key := range m.Range {
+		keys = append(keys, key.(string))
+	}
+	slices.Sort(keys)
+	return func(yield func(string, any) bool) {
+		for _, key := range keys {
+			if v, _ := m.Load(key); !yield(key, v) {
+				return
+			}
+		}
+	}
+}
+
+// A writer keeps its first error, and then does nothing.
+type writer struct {
+	*zip.Writer
+	seal Crypt
+	err  error
+}
+
+func (w *writer) json(name string, v any) {
+	data, err := json.MarshalIndent(v, "", "  ")
+	w.err = errors.Join(w.err, err)
+	w.add(name, 0o600, bytes.NewReader(data), 0)
+}
+
+func (w *writer) file(rec *Recorder, name string) {
+	file, err := rec.Fs.Open(name)
+	if err != nil {
+		w.err = errors.Join(w.err, err)
+		return
+	}
+	defer func() { _ = file.Close() }()
+	switch info, err := file.Stat(); {
+	case err != nil:
+		w.err = errors.Join(w.err, err)
+	case info.IsDir():
+		_, err := w.Create(filesDir + name + "/")
+		w.err = errors.Join(w.err, err)
+	default:
+		w.add(filesDir+name, info.Mode().Perm(), file, info.Size())
+	}
+}
+
+func (w *writer) add(name string, mode fs.FileMode, r io.Reader, size int64) {
+	header := &zip.FileHeader{Name: name, Method: zip.Deflate}
+	header.SetMode(mode)
+	if w.err == nil && w.seal != nil && size <= maxSealed {
+		var data []byte
+		if data, w.err = io.ReadAll(r); w.err == nil {
+			data, w.err = w.seal(data)
+		}
+		header.Comment, header.Method, r = sealedTag, zip.Store, bytes.NewReader(data)
+	}
+	if w.err != nil {
+		return
+	}
+	var entry io.Writer
+	if entry, w.err = w.CreateHeader(header); w.err == nil {
+		_, w.err = io.Copy(entry, r)
+	}
+}
