@@ -157,3 +157,8 @@ func (a *app) warn(warnings schema.Diagnostics) {
 	a.warnings = append(a.warnings, warnings...)
 	a.progress.Aside(func(p *screen.Printer) { view.Diagnostics(p, warnings) })
 }
+
+// note tells a person something that is neither a result nor a problem.
+func (a *app) note(message string) {
+	a.progress.Event(schema.Event{Kind: schema.Notice, Message: message})
+}

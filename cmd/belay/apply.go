@@ -13,7 +13,8 @@ import (
 )
 
 func (a *app) applyCommand() *cobra.Command {
-	return a.command(&cobra.Command{
+	var saved string
+	cmd := &cobra.Command{
 		Use:   "apply [BUNDLE]",
 		Short: "Make the changes, verify them, and undo them on failure",
 		Long: `Plan, make the changes, and verify the result. If anything fails, or you press
@@ -21,12 +22,22 @@ Ctrl-C, this run's steps are undone.
 
 At a terminal belay asks first, and again for each delete. Without one it goes
 ahead, unless the plan deletes, replaces or overwrites something: that takes
---yes or --allow-delete.`,
+--yes, --allow-delete or a saved plan.`,
 		Example: `  belay apply
   belay apply site --params prod.yaml --allow-delete 'page*' --message 'new look'
   helm template shop ./chart | belay apply - --name shop`,
-	}, func(ctx context.Context, _ []string) error {
-		return a.execute(ctx, runner.Apply)
+	}
+	flagSet{cmd: cmd}.text(&saved, "plan", "FILE", "carry out this saved plan, without asking")
+	return a.command(cmd, func(ctx context.Context, _ []string) error {
+		if saved == "" {
+			return a.execute(ctx, runner.Apply)
+		}
+		if err := a.refuseReplanning(cmd); err != nil {
+			return err
+		}
+		return a.execute(ctx, func(ctx context.Context, opts runner.Options) (*schema.Result, error) {
+			return runner.ApplyPlan(ctx, opts, saved)
+		})
 	}, a.filterFlags, a.convergeFlags, a.runFlags)
 }
 
@@ -78,9 +89,7 @@ func (a *app) execute(ctx context.Context, f func(context.Context, runner.Option
 		part := document.Members{"changes": plan.Changes, "violations": plan.Violations, "summary": plan.Summary}
 		a.show(part, func(p *screen.Printer) { view.Plan(p, plan, a.verbose) })
 	}
-	defer context.AfterFunc(ctx, func() {
-		a.progress.Event(schema.Event{Kind: schema.Notice, Message: "stopping; a second interrupt exits at once, and the next run recovers"})
-	})()
+	defer context.AfterFunc(ctx, func() { a.note("stopping; a second interrupt exits at once, and the next run recovers") })()
 
 	result, err := call(ctx, a, f)
 	if result == nil || err != nil && result.Run == 0 && len(result.Checks) == 0 {

@@ -13,6 +13,7 @@ import (
 
 func (a *app) planCommand() *cobra.Command {
 	var detailed bool
+	var out string
 	cmd := a.command(&cobra.Command{
 		Use:   "plan [BUNDLE]",
 		Short: "Show what apply would change",
@@ -22,17 +23,26 @@ the difference. Nothing is changed. The exit code is 4 if apply would be refused
   + create   ← adopt   ~ update   ± replace   → move   - delete   / forget`,
 		Example: `  belay plan
   belay plan --param env=prod --only 'web*'
-  belay plan --policy ./policies --detailed-exitcode`,
+  belay plan --policy ./policies --out release.plan --detailed-exitcode`,
 	}, func(ctx context.Context, _ []string) error {
-		plan, err := call(ctx, a, runner.Plan)
+		plan, err := call(ctx, a, func(ctx context.Context, opts runner.Options) (*schema.Plan, error) {
+			if out != "" {
+				return runner.SavePlan(ctx, opts, out)
+			}
+			return runner.Plan(ctx, opts)
+		})
 		if plan != nil {
 			a.showPlan(plan)
+		}
+		if err == nil && out != "" {
+			a.note("saved; carry it out with " + a.suggest("apply", "--plan", out))
 		}
 		if err == nil && detailed && view.HasChanges(plan) {
 			return exitCode(exitChanges)
 		}
 		return err
 	}, a.liveFlags, a.filterFlags, a.convergeFlags, a.judgeFlags, a.verboseFlag)
+	flagSet{cmd: cmd}.text(&out, "out", "FILE", "save the plan, for belay apply --plan")
 	flagSet{cmd: cmd}.toggle(&detailed, "detailed-exitcode", "exit with 2 if there are changes")
 	return cmd
 }
