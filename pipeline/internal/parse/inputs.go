@@ -12,6 +12,7 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
 
+	"github.com/belay-run/belay/pipeline/internal/shape"
 	"github.com/belay-run/belay/pipeline/internal/tree"
 	"github.com/belay-run/belay/schema"
 )
@@ -22,7 +23,11 @@ func (l *loader) module(ctx context.Context, u *Unit, handler *tree.Node) (conte
 	var err error
 	if strings.HasPrefix(source.String(), "oci://") {
 		var data []byte
-		data, err = l.Modules.Pull(ctx, source.Text)
+		reference := source.Text
+		if shape.Fits("#Digest", pin.String()) { // with it, a tag too can be served from the cache
+			reference += "#sha256=" + strings.ToLower(strings.TrimPrefix(pin.Text, "sha256:"))
+		}
+		data, err = l.Modules.Pull(ctx, reference)
 		if content = l.Contents.AddBytes(data); err == nil && pin == nil && !strings.Contains(source.Text, "@sha256:") {
 			l.problems.Warnf(source, "this module is not pinned, so whoever can push to the registry chooses what runs").Suggestion = "add sha256: " + content.Digest
 		}

@@ -99,7 +99,7 @@ func (l *loader) list(u *Unit, at *tree.Node) []string {
 	switch {
 	case main >= 0 && (u.Format == "" || u.Format == Native):
 		u.Format = Native
-		return append([]string{parts[main]}, slices.Delete(parts, main, main+1)...)
+		return slices.Concat(parts[main:main+1], parts[:main], parts[main+1:])
 	case u.Format == CloudFormation:
 		l.problems.Errorf(at, "%s is a folder", l.Files.Show(u.Folder)).Suggestion = "name the template's file"
 	case u.Format == Manifests && data == nil:
