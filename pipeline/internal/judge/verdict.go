@@ -60,9 +60,11 @@ func (r rule) undecided(s subject) schema.Violation {
 	return r.violation(s, schema.Undecided, "it reads a value that is only known at apply, and is judged then")
 }
 
+const failedToEvaluate = "it failed to evaluate"
+
 // failed denies at any level: nobody can say that the change is allowed.
 func (r rule) failed(s subject, err error) schema.Violation {
-	return r.violation(s, schema.Deny, fmt.Sprintf("it failed to evaluate (%s): %v", r.Position, err))
+	return r.violation(s, schema.Deny, fmt.Sprintf("%s (%s): %v", failedToEvaluate, r.Position, err))
 }
 
 // except lowers a denial to a warning while an exception covers it. Only packs' policies
