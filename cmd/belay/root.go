@@ -26,7 +26,7 @@ Exit codes: 0 success, 1 failed or not ready, 2 changes or drift (when asked),
 	group(root, "Write a bundle:", a.initCommand(), a.validateCommand(), a.graphCommand(), a.renderCommand())
 	group(root, "Change things:", a.planCommand(), a.showCommand(), a.applyCommand(), a.destroyCommand(), a.revertCommand())
 	group(root, "Look at what is installed:", a.statusCommand(), a.driftCommand(), a.outputCommand(),
-		a.historyCommand(), a.logsCommand())
+		a.historyCommand(), a.logsCommand(), a.readyCommand())
 	group(root, "Repair state:", a.stateCommand(), a.unlockCommand())
 	group(root, "Extend belay:", a.handlerCommand())
 	root.AddCommand(a.versionCommand())
