@@ -17,3 +17,18 @@ func TestPolicies(ctx context.Context, o Options) ([]schema.PolicyTest, error) {
 	defer w.close(ctx)
 	return pipeline.TestPolicies(ctx, w.config.World, o.Policies, w.loaded)
 }
+
+// PushPolicies checks the pack in dir and uploads it, as [Push] does. It returns the reference that pins it.
+func PushPolicies(ctx context.Context, o Options, dir, reference string) (string, error) {
+	w, err := wire(o)
+	if err != nil {
+		return "", err
+	}
+	defer w.close(ctx)
+	archive, err := pipeline.ArchivePolicies(ctx, w.config.World, dir)
+	if err != nil {
+		return "", err
+	}
+	w.loaded()
+	return Push(ctx, reference, Artifact{Name: "policies.tar.gz", MediaType: "application/vnd.belay.policies.v1.tar+gzip", Data: archive})
+}

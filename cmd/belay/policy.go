@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) policyCommand() *cobra.Command {
-	return parent("policy", "Test and publish policy packs", a.policyTestCommand())
+	return parent("policy", "Test and publish policy packs", a.policyTestCommand(), a.policyPushCommand())
 }
 
 func (a *app) policyTestCommand() *cobra.Command {
@@ -40,4 +40,26 @@ is 1 if a case fails.`,
 	})
 	flagSet{cmd: cmd}.list(&a.opts.Policies, "policy", "DIR", "a further pack: a folder or oci://…")
 	return cmd
+}
+
+func (a *app) policyPushCommand() *cobra.Command {
+	return a.command(&cobra.Command{
+		Use:   "push DIR REFERENCE",
+		Short: "Upload a pack to an OCI registry",
+		Long: `Check the pack, upload its folder less the hidden files with your Docker
+credentials, and print the reference that pins it.`,
+		Example: "  belay policy push ./policies oci://registry.example.com/platform/policies:3",
+	}, func(ctx context.Context, args []string) error {
+		pinned, err := call(ctx, a, func(ctx context.Context, o runner.Options) (string, error) {
+			return runner.PushPolicies(ctx, o, args[0], args[1])
+		})
+		if err != nil {
+			return err
+		}
+		a.show(document.Members{"source": pinned}, func(p *screen.Printer) {
+			p.Line("Pushed ", screen.Bold.Of(args[0]), ". To judge by it:")
+			p.Line("--policy ", pinned)
+		})
+		return nil
+	})
 }

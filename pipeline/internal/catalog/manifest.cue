@@ -33,8 +33,6 @@
 	grants?: #Trait
 	// More secret fields of the spec, each a dotted path or a list of names.
 	secrets?: #Trait
-	// Specs that work, for conformance checks.
-	examples?: [...{...}]
 }
 
 #Evaluator: {

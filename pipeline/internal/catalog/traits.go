@@ -24,7 +24,6 @@ type Traits struct {
 
 	Excludes, Format string
 	Images           []schema.ContainerImage
-	Secrets          []schema.Path // fields that are secret in this spec, beyond those with the mark
 }
 
 // Traits evaluates the type's traits for a spec as the handler gets it.
@@ -36,7 +35,6 @@ func (t *Type) Traits(spec schema.Fields, address schema.Address, target schema.
 		SideEffects: trait(&e, "sideEffects", false), Once: trait(&e, "once", false), Absent: trait(&e, "absent", false),
 		IgnoresTriggers: trait(&e, "ignoresTriggers", false), HasReady: trait(&e, "ready", false), Own: trait(&e, "own", false),
 		Excludes: trait(&e, "excludes", ""), Format: trait(&e, "format", ""),
-		Secrets: e.paths("secrets"),
 	}
 	e.decode("grants", known(schema.Reveal(e.value("grants"))), &traits.Grants)
 	e.decode("images", e.images(), &traits.Images)
