@@ -194,7 +194,7 @@ func (r *run) complete(s *plan.Step, e *schema.Entry, reply schema.Reply) {
 	if reply.Outputs != nil {
 		record.Outputs = reply.Outputs
 	}
-	if s.Node != nil { // a restored record is as it was, even if the object had drifted from it
+	if s.Node != nil && e.After.Fields != nil { // a restored record is as it was, even if the object had drifted from it
 		record.Fields, record.Memory, record.Parts = e.After.Fields, e.After.Memory, r.SettleParts(s.Node, &record, reply.Parts)
 		if reply.Identity != "" && reply.Identity != record.Identity {
 			record.Canonical = reply.Identity

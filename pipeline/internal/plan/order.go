@@ -22,6 +22,7 @@ func (p *Plan) order() {
 	p.labelEdges(writes, false)
 	p.labelEdges(removals, true)
 	p.removalEdges(writes, removals)
+	moveEdges(writes)
 	p.hookEdges()
 	p.Steps = sorted(p.Steps)
 	for _, batch := range append(p.rolloutEdges(), p.Steps) {
@@ -137,16 +138,29 @@ func (p *Plan) removalEdges(writes, removals []*Step) {
 	}
 }
 
-func (s *Step) triggeredBy(removals []*Step) []*Step {
+// moveEdges puts a move before what is triggered by the resource that it leaves.
+func moveEdges(writes []*Step) {
+	moves := slices.DeleteFunc(slices.Clone(writes), func(s *Step) bool {
+		return s.Object.Record == nil || s.Object.Record.Address == s.Change.Address
+	})
+	for _, s := range writes {
+		for _, move := range s.triggeredBy(moves) {
+			s.wait(move, Applied)
+		}
+	}
+}
+
+// triggeredBy returns those of the steps that take an instance from one of s's causes.
+func (s *Step) triggeredBy(leaving []*Step) []*Step {
 	names := slices.Concat(s.Node.Triggers, s.Node.RecreateWith)
-	if len(names) == 0 || !s.Changes() {
+	if len(names) == 0 {
 		return nil
 	}
-	causes := slices.DeleteFunc(slices.Clone(removals), func(r *Step) bool { return !slices.ContainsFunc(names, r.Change.Address.In) })
-	// A reader on a target that the cause is on too cares for that instance alone.
-	return slices.DeleteFunc(causes, func(r *Step) bool {
-		return r.Change.Address.Target != s.Change.Address.Target && slices.ContainsFunc(s.Node.Edges, func(e dag.Edge) bool {
-			return e.To.Address.Resource() == r.Change.Address.Resource() && e.To.Address.Target == s.Change.Address.Target
+	return slices.DeleteFunc(slices.Clone(leaving), func(other *Step) bool {
+		from, target := other.Object.Record.Address, s.Change.Address.Target
+		// A reader on a target that the cause is on too cares for that instance alone.
+		return !slices.ContainsFunc(names, from.In) || from.Target != target && slices.ContainsFunc(s.Node.Edges, func(e dag.Edge) bool {
+			return e.To.Address.Resource() == from.Resource() && e.To.Address.Target == target
 		})
 	})
 }

@@ -67,14 +67,19 @@ func (p *Plan) replace(ctx context.Context, d *draft, records *ledger.Ledger, re
 		d.refuse(schema.Protected, "it is protected, and the plan would replace it: "+reason)
 	}
 	p.guardData(d.Step, old.Object, old.reply.Holds, "replacing it")
-	d.Passages = append(d.Passages, old.pass(schema.Replace, schema.Side{}, old.reply.Current != nil))
+
+	// Between the two passages a record of nothing holds on to the original and the protection.
+	between := *old.Object.Record
+	between.ID, between.Fields, between.UID, between.Outputs = after.ID, nil, "", nil
+	remove := old.pass(schema.Replace, schema.Side{Record: &between}, old.reply.Current != nil)
+	p.stamp(remove)
 
 	fresh := &Step{Change: d.Change, Object: d.Object}
 	fresh.Object.Record = nil
 	create := fresh.pass(schema.Replace, schema.Side{Record: after}, true)
-	create.Unseen = true
+	create.Unseen, create.Entry.Before.Record = true, &between
 	p.stamp(create)
-	d.Passages = append(d.Passages, create)
+	d.Passages = append(d.Passages, remove, create)
 }
 
 // succeed joins the removal of an object to the step that puts another at its

@@ -1,0 +1,213 @@
+package pipeline_test
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// The model has two types. A thing is an object with an id and a value. A reload is a
+// command that nothing can inspect or undo, and that remembers the things as it last saw them.
+const manifest = `
+abi:  1
+name: "model"
+types: thing: {
+	description: "An object"
+	#Spec: {id!: string, value!: string, flavour?: string @belay(replace)}
+	#Outputs: echo: string
+	identity: "spec.id"
+	grants:   "{write: [spec.id]}"
+}
+types: reload: {
+	description: "A command"
+	#Spec: {}
+	#Outputs: {}
+	sideEffects: "true"
+	reversible:  "false"
+}
+`
+
+var errKilled = errors.New("killed")
+
+// A model is a world and its state, in memory. It can be killed at any write to either.
+type model struct {
+	mu     sync.Mutex
+	things map[string]schema.Fields
+	loaded map[string]map[string]schema.Fields // by reload, the things as it last saw them
+
+	records map[string][]byte
+	entries map[[2]int][]byte
+	runs    map[int]schema.Run
+	release schema.Release
+
+	broken string // a thing with this value can't be written
+	life   int    // writes left before the kill; negative for no end
+	writes int
+}
+
+func newModel(things map[string]schema.Fields) *model {
+	return &model{
+		things: maps.Clone(things), loaded: map[string]map[string]schema.Fields{}, life: -1,
+		records: map[string][]byte{}, entries: map[[2]int][]byte{}, runs: map[int]schema.Run{},
+	}
+}
+
+func (m *model) clone() *model {
+	return &model{
+		things: maps.Clone(m.things), loaded: maps.Clone(m.loaded), life: -1, release: m.release,
+		records: maps.Clone(m.records), entries: maps.Clone(m.entries), runs: maps.Clone(m.runs),
+	}
+}
+
+// write counts a write, and fails once the model has been killed.
+func (m *model) write() error {
+	if m.life == 0 {
+		return errKilled
+	}
+	m.life--
+	m.writes++
+	return nil
+}
+
+func (m *model) Builtin() map[string]string { return map[string]string{"model": manifest} }
+
+func (m *model) Manifest(context.Context, schema.Module) (string, error) {
+	return "", errors.ErrUnsupported
+}
+
+func (m *model) Pull(context.Context, string) ([]byte, error) { return nil, errors.ErrUnsupported }
+func (m *model) Permit(schema.Call) error                     { return nil }
+func (m *model) PermitHook(schema.Hook) error                 { return nil }
+func (m *model) CanSeal(context.Context) error                { return nil }
+
+func (m *model) Place(context.Context, schema.Target, schema.Realm) (string, error) { return "", nil }
+
+func (m *model) Facts(context.Context, schema.Target) (schema.Fields, error) {
+	return nil, errors.ErrUnsupported
+}
+
+func (m *model) Hook(context.Context, schema.Target, schema.Hook, io.Writer) error {
+	return errors.ErrUnsupported
+}
+
+func (m *model) Keep(context.Context, schema.Target, schema.Content) error {
+	return errors.ErrUnsupported
+}
+
+func (m *model) Do(_ context.Context, op schema.Op, calls []schema.Call) (replies []schema.Reply) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, call := range calls {
+		if op == schema.OpInspect {
+			replies = append(replies, m.inspect(call))
+		} else {
+			replies = append(replies, m.change(op, call))
+		}
+	}
+	return replies
+}
+
+func (m *model) inspect(call schema.Call) schema.Reply {
+	if call.Name == "reload" {
+		reply := schema.Reply{Desired: schema.Fields{}}
+		if call.Record != nil {
+			reply.Current = call.Record.Fields
+		}
+		return reply
+	}
+	id, _ := call.Spec["id"].(string)
+	reply := schema.Reply{Current: m.things[id], Desired: fieldsOf(call.Spec)}
+	if reply.Current != nil {
+		reply.Outputs = schema.Fields{"echo": reply.Current["value"]}
+	}
+	return reply
+}
+
+func fieldsOf(spec schema.Fields) schema.Fields {
+	return schema.Fields{"value": spec["value"], "flavour": cmp.Or(spec["flavour"], any("plain"))}
+}
+
+func (m *model) change(op schema.Op, call schema.Call) schema.Reply {
+	if m.broken != "" && call.Desired["value"] == m.broken && call.Purpose != schema.ToRestore {
+		return schema.Reply{Err: errors.New("broken")}
+	}
+	if err := m.write(); err != nil {
+		return schema.Reply{Err: err}
+	}
+	switch id, _ := call.Spec["id"].(string); {
+	case call.Name == "reload":
+		m.loaded[call.Address.String()] = maps.Clone(m.things)
+	case op == schema.OpDelete:
+		delete(m.things, id)
+	default:
+		m.things[id] = call.Desired
+		return schema.Reply{Outputs: schema.Fields{"echo": call.Desired["value"]}}
+	}
+	return schema.Reply{}
+}
+
+func (m *model) Commit(_ context.Context, c schema.Commit) (err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if err := m.write(); err != nil {
+		return err
+	}
+	for _, id := range c.Remove {
+		delete(m.records, id)
+	}
+	for _, r := range c.Put {
+		if m.records[r.ID], err = json.Marshal(r); err != nil {
+			return err
+		}
+	}
+	if c.Run != nil {
+		m.runs[c.Run.ID] = *c.Run
+	}
+	if c.Release != nil {
+		m.release = *c.Release
+	}
+	if c.Entry != nil {
+		m.entries[[2]int{c.Entry.Run, c.Entry.Seq}], err = json.Marshal(c.Entry)
+	}
+	return err
+}
+
+func (m *model) Read(ctx context.Context) (*schema.State, error) {
+	state := &schema.State{Release: m.release}
+	if runs, _ := m.Runs(ctx); len(runs) > 0 {
+		state.Last = &runs[0]
+	}
+	for _, data := range m.records {
+		r := new(schema.Record)
+		if err := json.Unmarshal(data, r); err != nil {
+			return nil, err
+		}
+		state.Records = append(state.Records, r)
+	}
+	return state, nil
+}
+
+func (m *model) Runs(context.Context) ([]schema.Run, error) {
+	return slices.SortedFunc(maps.Values(m.runs), func(a, b schema.Run) int { return b.ID - a.ID }), nil
+}
+
+func (m *model) Entries(_ context.Context, run int) (entries []schema.Entry, err error) {
+	for key, data := range m.entries {
+		var e schema.Entry
+		if err := json.Unmarshal(data, &e); err != nil {
+			return nil, err
+		}
+		if key[0] == run {
+			entries = append(entries, e)
+		}
+	}
+	slices.SortFunc(entries, func(a, b schema.Entry) int { return a.Seq - b.Seq })
+	return entries, nil
+}
