@@ -28,7 +28,7 @@ Exit codes: 0 success, 1 failed or not ready, 2 changes or drift (when asked),
 	group(root, "Look at what is installed:", a.statusCommand(), a.driftCommand(), a.outputCommand(),
 		a.historyCommand(), a.logsCommand(), a.readyCommand())
 	group(root, "Repair state:", a.stateCommand(), a.unlockCommand())
-	group(root, "Extend belay:", a.handlerCommand())
+	group(root, "Extend belay:", a.handlerCommand(), a.policyCommand())
 	root.AddCommand(a.versionCommand())
 
 	root.Version = version()

@@ -3,8 +3,8 @@
 package progress
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -79,9 +79,9 @@ func (r *Reporter) Event(e schema.Event) {
 		r.waiting(e)
 	case schema.StepEnded:
 		r.ended++
-		r.end(e, r.verb(e))
+		r.end(e, r.ending(e))
 	case schema.Checked:
-		r.end(e, "verify")
+		r.end(e, verified(e))
 	case schema.Notice:
 		r.line(screen.Cyan.Of("note: "), screen.Spaced(": ", e.Address, e.Message))
 	case schema.Traced:
@@ -93,8 +93,8 @@ func (r *Reporter) Event(e schema.Event) {
 }
 
 func (r *Reporter) verb(e schema.Event) string {
-	if r.undoing && e.Action != "" {
-		return "undo " + string(e.Action)
+	if r.undoing {
+		return "undoing"
 	}
 	return string(e.Action)
 }
@@ -115,16 +115,39 @@ func (r *Reporter) waiting(e schema.Event) {
 	}
 }
 
-func (r *Reporter) end(e schema.Event, verb string) {
+// ending says how a step ended.
+func (r *Reporter) ending(e schema.Event) screen.Text {
+	switch {
+	case e.Outcome == schema.Done:
+		return screen.Join(screen.Green.Of(pastTense(e.Action)))
+	case e.Outcome == schema.Failed:
+		return screen.Join(screen.Red.Of(e.Action, " failed"))
+	}
+	return screen.Join(view.Word(e.Outcome))
+}
+
+func pastTense(action schema.Action) string {
+	switch action {
+	case schema.Forget:
+		return "forgotten"
+	case schema.None:
+		return "unchanged"
+	}
+	return strings.TrimSuffix(string(action), "e") + "ed"
+}
+
+func verified(e schema.Event) screen.Text {
+	if e.Outcome == schema.Done {
+		return screen.Join(screen.Green.Of("verified"))
+	}
+	return screen.Join(screen.Red.Of("not verified"))
+}
+
+func (r *Reporter) end(e schema.Event, what screen.Text) {
 	if i := r.find(e.Address); i >= 0 {
 		r.active = slices.Delete(r.active, i, i+1)
 	}
-	outcome := cmp.Or(e.Outcome, schema.Done)
-	what := screen.Spaced(" ", verb, view.Word(outcome))
-	if outcome != schema.Done && outcome != schema.Failed {
-		what = screen.Join(view.Word(outcome))
-	}
-	r.line(r.name(outcome, e.Address), screen.Spaced(": ", screen.Spaced(" ", what, took(e.Duration)), firstLine(e.Message)))
+	r.line(r.name(e.Outcome, e.Address), screen.Spaced(": ", screen.Spaced(" ", what, took(e.Duration)), firstLine(e.Message)))
 }
 
 func (r *Reporter) find(address string) int {
