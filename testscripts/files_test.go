@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -77,11 +77,18 @@ func cmdAwait(ts *testscript.TestScript, neg bool, args []string) {
 	usage(ts, len(args) == 1 || len(args) == 2, "await FILE [REGEXP]")
 	pattern, err := regexp.Compile("(?m)" + strings.Join(args[1:], ""))
 	ts.Check(err)
+	lastAlive := time.Now()
 	ts.Check(testbed.Eventually(func() error {
 		text, err := os.ReadFile(ts.MkAbs(args[0]))
 		if found := err == nil && pattern.Match(text); found != neg {
 			return nil
 		}
-		return errors.Join(errors.New("waited in vain; the file holds "+strconv.Quote(string(text))), err)
+		err = errors.Join(fmt.Errorf("waited in vain; the file holds %q", text), err)
+		if words, ended := lastWords(ts); !ended {
+			lastAlive = time.Now()
+		} else if time.Since(lastAlive) > 5*time.Second {
+			ts.Fatalf("%v\n%s", err, words)
+		}
+		return err
 	}))
 }

@@ -94,6 +94,19 @@ func started(ts *testscript.TestScript, name string) *testbed.Process {
 	return process
 }
 
+// lastWords reports whether programs were started and all have ended unnoticed, and what they said.
+func lastWords(ts *testscript.TestScript) (words string, ended bool) {
+	for name, process := range current(ts).started {
+		select {
+		case <-process.Exited():
+			words += fmt.Sprintf("%s ended with %v:\n%s", name, process.Cmd.ProcessState, ts.ReadFile(outputFile(ts, name, ".err")))
+		default:
+			return "", false
+		}
+	}
+	return words, words != ""
+}
+
 func cmdSignal(ts *testscript.TestScript, neg bool, args []string) {
 	usage(ts, !neg && len(args) == 2 && unix.SignalNum("SIG"+args[1]) != 0, "signal NAME INT|TERM|KILL|STOP|…")
 	ts.Check(started(ts, args[0]).Cmd.Process.Signal(unix.SignalNum("SIG" + args[1])))
@@ -107,6 +120,7 @@ func cmdFinish(ts *testscript.TestScript, neg bool, args []string) {
 		status = statusOf(process.Cmd.ProcessState)
 	case <-time.After(testbed.Patience):
 	}
+	delete(current(ts).started, args[0])
 	_, _ = fmt.Fprint(ts.Stdout(), ts.ReadFile(outputFile(ts, args[0], ".out")))
 	_, _ = fmt.Fprint(ts.Stderr(), ts.ReadFile(outputFile(ts, args[0], ".err")))
 	expect(ts, neg, "the exit status", status, args[1])
