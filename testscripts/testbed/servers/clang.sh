@@ -1,0 +1,2 @@
+debian clang lld
+provide clang wasm-ld

@@ -1,0 +1,2 @@
+debian pdns-server pdns-backend-lmdb
+provide pdns_server pdnsutil

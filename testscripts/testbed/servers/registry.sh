@@ -1,0 +1,2 @@
+debian docker-registry
+provide docker-registry
