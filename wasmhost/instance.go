@@ -67,6 +67,12 @@ func (in *instance) start() (err error) {
 	if in.module != nil {
 		return nil
 	}
+	defer func() {
+		if r := recover(); r != nil { // as wazero does if it gets no memory
+			in.abort(fmt.Errorf("could not start, probably for want of memory: %v", r))
+			err = context.Cause(in.ctx)
+		}
+	}()
 	config := wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize").
 		WithSysWalltime().WithSysNanotime().WithNanosleep(in.sleep).WithRandSource(rand.Reader).
 		WithStdout(writerFunc(in.print)).WithStderr(writerFunc(in.complain))

@@ -49,7 +49,7 @@ func (Lookup[W]) kind() string      { return "lookup" }
 func (Policy[W]) kind() string      { return "policy" }
 
 func (r Resource[S, F]) serve(b *batch) error {
-	if !(b.Op == "inspect" && r.InspectAll != nil) && !(b.Op == "ready" && r.ReadyAll != nil) {
+	if all := b.Op == "inspect" && r.InspectAll != nil || b.Op == "ready" && r.ReadyAll != nil; !all {
 		b.calls = b.calls[:1]
 	}
 	requests := make([]*Request[S, F], len(b.calls))
