@@ -81,11 +81,10 @@ func (b *block) forItems(e env, add func(env)) {
 	if !known {
 		b.addUnexpanded(e)
 	}
-	for _, e.item = range items {
-		if !b.in.admit(b.At) {
-			return
+	if b.in.admit(len(items), b.At) {
+		for _, e.item = range items {
+			add(e)
 		}
-		add(e)
 	}
 }
 
@@ -98,7 +97,9 @@ func (b *block) forTargets(e env, add func(env)) {
 		b.in.fetchFacts(targets)
 	}
 	for _, t := range targets {
-		add(e.on(t))
+		if !b.in.full() {
+			add(e.on(t))
+		}
 	}
 }
 

@@ -80,9 +80,10 @@ func (x *expansion) value(n *Node) (any, bool) {
 	return schema.Unknown{}, true
 }
 
-// admit counts an instance, and reports whether the limit allows it.
-func (x *expansion) admit(at *tree.Node) bool {
-	if x.count++; x.count == validate.MaxInstances+1 {
+// admit counts instances, and reports whether the limit allows them.
+func (x *expansion) admit(count int, at *tree.Node) bool {
+	wasFull := x.full()
+	if x.count += count; x.full() && !wasFull {
 		x.problems.Add(validate.TooMany(at))
 	}
 	return !x.full()

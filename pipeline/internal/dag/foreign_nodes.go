@@ -27,7 +27,7 @@ func (r *reading) slot(e env, kind validate.Kind, resource *foreign.Resource) *N
 	} else {
 		s.node = r.in.newNode(e, resource.At)
 		s.node.reading, s.node.Tags = r, slices.Concat(resource.Tags, s.node.Tags)
-		r.in.admit(resource.At)
+		r.in.admit(1, resource.At)
 	}
 	e.block.put(resource.Key, s)
 	return s.node

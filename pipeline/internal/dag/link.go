@@ -17,17 +17,22 @@ func (b *block) expandLink(e env) {
 		b.addUnexpanded(e)
 		return
 	}
+	add := func(e env) {
+		if b.in.admit(1, b.At) {
+			b.addNode(e)
+		}
+	}
 	for _, first := range from {
 		for _, second := range to {
 			if first == second {
 				continue
 			}
-			if !b.in.admit(b.At) {
+			if b.in.full() {
 				return
 			}
 			key := b.in.relative(first) + "::" + b.in.relative(second)
 			e.ends, e.item = []*Node{first, second}, formula.Item{Keyed: true, Key: key, Value: key}
-			b.forTargets(e, b.addNode)
+			b.forTargets(e, add)
 		}
 	}
 }

@@ -141,11 +141,11 @@ var mustBeFilled = map[string]bool{"when": true, "each": true, "match": true, "a
 // unknown reports a field that s doesn't have, and returns the guess at what was meant.
 func (c checker) unknown(s *shape, key *tree.Node) string {
 	guess := policies.Suggest(key.Text, s.names)
-	hint := "the fields here are " + strings.Join(s.names, ", ")
+	hint := cmp.Or(guess, "the fields here are "+strings.Join(s.names, ", ")+".")
 	if s.fields["spec"] != nil {
-		hint = "a type's own fields go under spec; " + hint
+		hint += " A type's own fields go under spec"
 	}
-	c.problems.Errorf(key, "unknown field %q", key.Text).Suggestion = cmp.Or(guess, hint)
+	c.problems.Errorf(key, "unknown field %q", key.Text).Suggestion = strings.TrimSuffix(hint, ".")
 	return guess
 }
 

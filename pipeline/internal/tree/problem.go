@@ -11,8 +11,11 @@ import (
 	"github.com/belay-run/belay/schema"
 )
 
-// longestSource is the longest line that a diagnostic quotes. Minified files have longer ones.
-const longestSource = 400
+// A minified file is one line, which is too long to quote, or to search for each of its references.
+const (
+	longestSource   = 400
+	longestSearched = 4000
+)
 
 // A File is a text that nodes point into.
 type File struct {
@@ -31,6 +34,17 @@ func (f *File) line(number int) string {
 		return ""
 	}
 	return strings.TrimSuffix(f.lines[number-1], "\r")
+}
+
+// from returns the rest of a line, from a column on.
+func (f *File) from(line, column int) string {
+	text := f.line(line)
+	for offset := range text {
+		if column--; column < 1 {
+			return text[offset:]
+		}
+	}
+	return ""
 }
 
 // At returns a node that only marks a place. Line 0 stands for the whole file.
@@ -65,14 +79,15 @@ func (n *Node) Within(offset int) *Node {
 	first := n.Line + strings.Count(n.Text[:start], "\n")
 	// A block of text starts on the line after its marker.
 	for line := first; line <= first+1; line++ {
-		source, skipped := n.File.line(line), 0
+		column := 1
 		if line == n.Line {
-			runes := []rune(source)
-			skipped = min(max(n.Column-1, 0), len(runes))
-			source = string(runes[skipped:])
+			column = n.Column
 		}
-		if before, _, ok := strings.Cut(source, text); ok {
-			at := n.File.At(line, skipped+utf8.RuneCountInString(before+n.Text[start:offset])+1)
+		if len(n.File.line(line)) > longestSearched {
+			break
+		}
+		if before, _, ok := strings.Cut(n.File.from(line, column), text); ok {
+			at := n.File.At(line, column+utf8.RuneCountInString(before+n.Text[start:offset]))
 			at.Parent = &Node{Parent: n} // a step that adds nothing to the path
 			return at
 		}

@@ -22,6 +22,7 @@ type yamlReader struct {
 	aliased  int  // the part of size that aliases added
 	deepest  int  // the greatest depth inside the value being read
 	stopped  bool // by a limit
+	hasBang  bool // the text may have a tag that is just !
 }
 
 type anchor struct {
@@ -30,7 +31,7 @@ type anchor struct {
 }
 
 func readYAML(f *File) ([]*Node, schema.Diagnostics) {
-	r := &yamlReader{file: f, anchors: map[*yaml.Node]*anchor{}}
+	r := &yamlReader{file: f, anchors: map[*yaml.Node]*anchor{}, hasBang: strings.Contains(f.Text, " ! ")}
 	decoder := yaml.NewDecoder(strings.NewReader(f.Text))
 	var documents []*Node
 	for !r.stopped {
@@ -97,6 +98,8 @@ func (r *yamlReader) fresh(y *yaml.Node, parent *Node, depth int) *Node {
 	}
 	if !strings.HasPrefix(y.Tag, "!!") {
 		n.Tag = y.Tag
+	} else if r.hasBang && y.Style == 0 && y.Kind == yaml.ScalarNode && strings.HasPrefix(r.file.from(n.Line, n.Column), "! ") {
+		n.Tag = "!" // the library drops it, which would turn the condition `! a` into `a`
 	}
 	switch y.Kind {
 	case yaml.SequenceNode:

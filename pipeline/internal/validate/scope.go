@@ -173,7 +173,7 @@ func choose(word string, among []string) string {
 	case len(among) == 0:
 		return "none are declared"
 	}
-	return "use " + either(among)
+	return "the choices are: " + strings.Join(among, ", ")
 }
 
 func either(words []string) string {
