@@ -15,7 +15,7 @@ func init() { commands["json"] = cmdJSON }
 
 // cmdJSON compares the value at a path or, with nothing to compare it to, checks that there is one.
 func cmdJSON(ts *testscript.TestScript, neg bool, args []string) {
-	usage(ts, len(args) >= 2, "json FILE PATH [VALUE...]")
+	usage(ts, len(args) >= 2 && !strings.HasSuffix(args[1], "/"), "json FILE PATH [VALUE...], with quotes around a PATH that has a #")
 	document, err := decodeDocument(ts.ReadFile(args[0]))
 	ts.Check(err)
 	value, err := query(document, strings.Split(args[1], "/"))
