@@ -148,12 +148,12 @@ func (t *template) evaluateOutputs(outputs []entry, values foreign.Values) (sche
 	for _, o := range outputs {
 		body := o.value.(map[string]any)
 		e := &evaluation{template: t, values: values, at: o.key, doubtful: t.applies(body) != true}
-		v := finish(e.eval(body["Value"]))
-		if _, unknown := v.(schema.Unknown); unknown && t.isStack() && values != nil {
+		v := e.eval(body["Value"])
+		if t.isStack() && values != nil {
 			v = t.mark(stackOutput(o.name, v, values), e.readSecret)
 		}
 		if v != (noValue{}) {
-			exports[o.name] = v
+			exports[o.name] = finish(v)
 		}
 		faults.Add(e.faults...)
 	}

@@ -59,12 +59,16 @@ func (t *template) body() any {
 	return body
 }
 
-// stackOutput returns an output as the deployed stack gives it, or else the unknown that stands for it.
-func stackOutput(name string, unknown any, values foreign.Values) any {
+// stackOutput returns an output as the deployed stack gives it, which is as text.
+// Until then it is what the template shows of it.
+func stackOutput(name string, computed any, values foreign.Values) any {
 	value, _ := values(stackNode)
 	stack, _ := value.(map[string]any)
 	if outputs, _ := stack["outputs"].(map[string]any); outputs[name] != nil {
 		return outputs[name]
 	}
-	return unknown
+	if plain := schema.Reveal(computed); isScalar(plain) {
+		return text(plain)
+	}
+	return computed
 }

@@ -20,22 +20,23 @@ func deploy(h *sdk.Host, r *request) (state, error) {
 	if err != nil {
 		return state{}, err
 	}
-	name := changeSetPrefix + rand.Text()
-	set, changes, err := createChangeSet(h, s, r, name)
+	p, err := stackParams(h, s, r)
 	if err != nil {
 		return state{}, err
 	}
-	if !changes {
+	changed, err := change(h, s, p)
+	// Before a new parameter counts as having no effect, the stack itself has to say so.
+	if isEmpty(err) && r.Current != nil && !maps.Equal(r.Current.Parameters, r.Desired.Parameters) {
+		changed, err = follow(h, s.ID, func() error { return call(h, "UpdateStack", p, nil) }, "UPDATE_COMPLETE")
+	}
+	switch {
+	case isEmpty(err) && s.exists():
 		h.Logf("CloudFormation finds nothing to change in the stack %s", s.Name)
 		return keep(h, s, r)
-	}
-	s, err = follow(h, set.StackID, func() error {
-		return call(h, "ExecuteChangeSet", params{"ChangeSetName": set.ID, "ClientRequestToken": name}, nil)
-	}, "CREATE_COMPLETE", "UPDATE_COMPLETE")
-	if err != nil {
+	case err != nil:
 		return state{}, err
 	}
-	return observe(h, s, &request{Spec: r.Spec, Record: &sdk.Record[fields]{Fields: r.Desired}})
+	return observe(h, changed, &request{Spec: r.Spec, Record: &sdk.Record[fields]{Fields: r.Desired}})
 }
 
 // makeWay returns the stack once it can take a change set.
@@ -64,44 +65,46 @@ func keep(h *sdk.Host, s *stack, r *request) (state, error) {
 	return found, err
 }
 
-type changeSet struct {
-	ID      string `xml:"Id"`
-	StackID string `xml:"StackId"`
-}
-
-// createChangeSet returns once the change set can be executed. If it can't, it is deleted again.
-func createChangeSet(h *sdk.Host, s *stack, r *request, name string) (set changeSet, changes bool, err error) {
-	p := changeSetParams(s, r)
-	p["ChangeSetName"], p["ClientToken"] = name, name
-	wanted := r.Spec
-	wanted.fields = *r.Desired
-	if err := attach(h, p, wanted); err != nil {
-		return set, false, err
-	}
-	if err := call(h, "CreateChangeSet", p, &set); err != nil {
-		return set, false, err
-	}
-	var described struct{ Status, StatusReason string }
-	err = poll(func() (bool, error) {
-		err := call(h, "DescribeChangeSet", params{"ChangeSetName": set.ID}, &described)
-		return described.Status != "CREATE_PENDING" && described.Status != "CREATE_IN_PROGRESS", err
-	})
-	if err != nil || described.Status == "CREATE_COMPLETE" {
-		return set, true, err
-	}
-	// Only the wording tells an empty change set from a faulty one.
-	reason := described.StatusReason
-	if !strings.Contains(reason, "didn't contain changes") && !strings.Contains(reason, "No updates are to be performed") || !s.exists() {
-		err = fmt.Errorf("CloudFormation can't make a change set for the stack %s: %s", s.Name, reason)
-	}
-	return set, false, errors.Join(err, call(h, "DeleteChangeSet", params{"ChangeSetName": set.ID}, nil))
-}
-
-func changeSetParams(s *stack, r *request) params {
-	p := params{"StackName": r.Desired.Name, "ChangeSetType": "CREATE"}
-	if s.exists() {
+// change makes a change set and executes it. One that can't be executed is deleted again.
+func change(h *sdk.Host, s *stack, p params) (*stack, error) {
+	name := changeSetPrefix + rand.Text()
+	p = maps.Clone(p)
+	if p["ChangeSetName"], p["ClientToken"], p["ChangeSetType"] = name, name, "CREATE"; s.exists() {
 		p["ChangeSetType"] = "UPDATE"
 	}
+	var set struct {
+		ID                   string `xml:"Id"`
+		StackID              string `xml:"StackId"`
+		Status, StatusReason string
+	}
+	if err := call(h, "CreateChangeSet", p, &set); err != nil {
+		return nil, err
+	}
+	if err := poll(func() (bool, error) {
+		err := call(h, "DescribeChangeSet", params{"ChangeSetName": set.ID}, &set)
+		return set.Status != "CREATE_PENDING" && set.Status != "CREATE_IN_PROGRESS", err
+	}); err != nil {
+		return nil, err
+	}
+	if set.Status != "CREATE_COMPLETE" {
+		return nil, errors.Join(fmt.Errorf("CloudFormation can't make a change set for the stack %s: %s", s.Name, set.StatusReason),
+			call(h, "DeleteChangeSet", params{"ChangeSetName": set.ID}, nil))
+	}
+	return follow(h, set.StackID, func() error {
+		return call(h, "ExecuteChangeSet", params{"ChangeSetName": set.ID, "ClientRequestToken": name}, nil)
+	}, "CREATE_COMPLETE", "UPDATE_COMPLETE")
+}
+
+// isEmpty reports whether CloudFormation refused for want of changes, which only the wording tells.
+func isEmpty(err error) bool {
+	if _, ran := errors.AsType[failure](err); ran || err == nil {
+		return false // a resource's failure may quote the same words
+	}
+	return strings.Contains(err.Error(), "didn't contain changes") || strings.Contains(err.Error(), "No updates are to be performed")
+}
+
+func stackParams(h *sdk.Host, s *stack, r *request) (params, error) {
+	p := params{"StackName": r.Desired.Name}
 	if r.Spec.Role != "" {
 		p["RoleARN"] = r.Spec.Role
 	}
@@ -121,7 +124,9 @@ func changeSetParams(s *stack, r *request) params {
 		}
 	}
 	addTags(p, s, r)
-	return p
+	wanted := r.Spec
+	wanted.fields = *r.Desired
+	return p, attach(h, p, wanted)
 }
 
 // addTags gives all the tags that the stack is to have, so also those that others set.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -22,13 +21,18 @@ func (e event) String() string {
 	return strings.TrimSuffix(fmt.Sprintf("%s (%s) %s: %s", e.Resource, e.Type, e.Status, e.Reason), ": ")
 }
 
+// A failure is the error of an operation that ran, rather than one that was refused.
+type failure string
+
+func (f failure) Error() string { return string(f) }
+
 // A follower logs the events of one operation on a stack.
 type follower struct {
 	host    *sdk.Host
 	stack   string
 	newest  string // the id of the last event seen
 	started bool
-	failure string // the first, since the later ones only follow from it
+	cause   string // the first failure, since the later ones only follow from it
 }
 
 // follow starts an operation and waits for its end. It fails unless that is one of the goals.
@@ -59,10 +63,10 @@ func follow(h *sdk.Host, id string, start func() error, goals ...string) (s *sta
 	switch {
 	case err != nil || slices.Contains(goals, s.Status):
 		return s, err
-	case f.failure != "":
-		return nil, fmt.Errorf("%s; the stack %s is %s", f.failure, s.Name, s.Status)
+	case f.cause != "":
+		return nil, failure(fmt.Sprintf("%s; the stack %s is %s", f.cause, s.Name, s.Status))
 	}
-	return nil, errors.New(s.state())
+	return nil, failure(s.state())
 }
 
 // events yields the stack's whole history, newest first.
@@ -84,8 +88,8 @@ func (f *follower) catchUp() error {
 	for _, e := range slices.Backward(fresh) {
 		f.host.Logf("%s", e)
 		f.newest, f.started = e.ID, true
-		if f.failure == "" && strings.HasSuffix(e.Status, "_FAILED") && !strings.HasSuffix(e.Reason, "cancelled") {
-			f.failure = e.String()
+		if f.cause == "" && strings.HasSuffix(e.Status, "_FAILED") && !strings.HasSuffix(e.Reason, "cancelled") {
+			f.cause = e.String()
 		}
 	}
 	return nil

@@ -28,7 +28,7 @@ types: "aws.stack": {
 	grants: """
 		{aws: concat(
 			map(["DescribeStacks", "DescribeStackEvents", "GetTemplate", "ListStackResources", "ListChangeSets", "DescribeChangeSet",
-				"CreateChangeSet", "ExecuteChangeSet", "DeleteChangeSet", "DeleteStack"], "cloudformation:" + #),
+				"CreateChangeSet", "ExecuteChangeSet", "DeleteChangeSet", "UpdateStack", "DeleteStack"], "cloudformation:" + #),
 			spec?.bucket == nil ? [] : ["s3:PUT"])}
 		"""
 	holdsData: "true"
