@@ -109,8 +109,7 @@ func (x *expansion) identity(n *Node, r Resolved) (string, error) {
 		}
 		spec[name] = v
 	}
-	traits, err := n.Type.Traits(spec, n.Address, n.Target.Target)
-	return traits.Identity, err
+	return n.Type.Identity(spec, n.Address, n.Target.Target)
 }
 
 var realmWords = map[schema.Realm]string{schema.OnMachine: "a machine", schema.OnKubernetes: "a Kubernetes cluster", schema.OnAWS: "an AWS account"}

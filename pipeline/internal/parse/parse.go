@@ -92,7 +92,11 @@ func Load(ctx context.Context, config Config) (*Bundle, schema.Diagnostics) {
 		l.Main = l.unit(ctx, name, "", nil)
 	}
 	for _, file := range config.ParamFiles {
-		l.Values = append(l.Values, Operator(file, true, &l.problems)...)
+		values := Operator(file, true, &l.problems)
+		// It is what a failed export leaves, and the defaults would silently take over.
+		if l.Values = append(l.Values, values...); len(values) == 0 && !l.problems.Failed() {
+			l.problems.Errorf(nil, "the params file %s is empty", file).Suggestion = "write {} in it if that is meant"
+		}
 	}
 	if l.problems.Failed() {
 		return nil, l.problems.List()

@@ -166,8 +166,14 @@ func (c checker) mismatch(s *shape, n *tree.Node) {
 		}
 	}
 	d := c.problems.Errorf(n, "want %s, got %s", s.describe(), got)
-	if d.Suggestion = policies.Suggest(n.Text, literals); n.Kind == tree.Map && len(n.Keys) == 1 && strings.Contains(n.Keys[0].Text, " ") {
+	unquoted, _ := tree.Read("", []byte(n.Text))
+	switch {
+	case n.Kind == tree.Map && len(n.Keys) == 1 && strings.Contains(n.Keys[0].Text, " "):
 		d.Suggestion = `a value with ": " in it needs quotes`
+	case len(unquoted) == 1 && unquoted[0].Scalar() && unquoted[0].Text == n.Text && c.choose(s, unquoted[0]) != nil:
+		d.Suggestion = "remove the quotes"
+	default:
+		d.Suggestion = policies.Suggest(n.Text, literals)
 	}
 }
 

@@ -28,6 +28,10 @@ func yamlProblem(f *File, err error) schema.Diagnostic {
 		return f.At(max(reported, 1), 1).Errorf(tooDeep)
 	}
 	line := faultyLine(f, max(reported, 1), err)
+	// A key that no real space follows is noticed only on the next line.
+	if strings.Contains(f.line(line-1), ":\u00a0") {
+		line--
+	}
 	source := f.line(line)
 	offset, suggestion := diagnose(source, message)
 	d := f.At(line, utf8.RuneCountInString(source[:offset])+1).Errorf("this is not valid YAML: %s", message)
@@ -66,6 +70,12 @@ func diagnose(line, message string) (offset int, suggestion string) {
 	indent := len(line) - len(strings.TrimLeft(line, " \t"))
 	if tab := strings.IndexByte(line[:indent], '\t'); tab >= 0 {
 		return tab, "indent with spaces, not tabs"
+	}
+	if space := strings.Index(line, "\u00a0"); space >= 0 {
+		return space, "this is a no-break space; type a plain one"
+	}
+	if strings.HasPrefix(line, "```") {
+		return 0, "remove the Markdown fence"
 	}
 	if m := bareExpression.FindStringSubmatchIndex(line); m != nil && strings.Contains(message, "','") {
 		return m[2], "inside { } and [ ] an expression needs quotes: '" + strings.ReplaceAll(line[m[2]:m[3]], "'", "''") + "'"

@@ -39,7 +39,7 @@ func (s scope) check(body *tree.Node) *Check {
 		At:    body,
 		Expr:  s.condition(body.Get("expr")),
 		Use:   s.use(catalog.Evaluator, body),
-		Times: s.without("self").template(body.Select("timeout", "interval")),
+		Times: s.without("self", "resources", "include", "data").template(body.Select("timeout", "interval")),
 	}
 }
 

@@ -48,8 +48,8 @@ func (s scope) with(roots ...string) scope {
 	return s
 }
 
-func (s scope) without(root string) scope {
-	s.roots = slices.DeleteFunc(slices.Clone(s.roots), func(r string) bool { return r == root })
+func (s scope) without(roots ...string) scope {
+	s.roots = slices.DeleteFunc(slices.Clone(s.roots), func(r string) bool { return slices.Contains(roots, r) })
 	return s
 }
 
