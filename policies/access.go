@@ -41,6 +41,10 @@ func (m *machine) access(node ast.Node, allow leniency) (v any, missing bool) {
 		return m.access(n.Node, allow)
 	case *ast.MemberNode:
 		return m.member(n, allow)
+	case *ast.BinaryNode:
+		if n.Operator == "??" && allow == allOfThem {
+			return m.coalesce(n, allow), false
+		}
 	case *ast.CallNode:
 		if method, ok := n.Callee.(*ast.MemberNode); ok {
 			return m.on(n, method, allow)
@@ -48,6 +52,16 @@ func (m *machine) access(node ast.Node, allow leniency) (v any, missing bool) {
 		return m.call(n, n.Callee.(*ast.IdentifierNode).Value, n.Arguments), false
 	}
 	return m.eval(node), false
+}
+
+// coalesce is ??. Its right side may be missing only if it is itself on the left of another.
+func (m *machine) coalesce(n *ast.BinaryNode, allow leniency) any {
+	var seen marks
+	if v, _ := m.access(n.Left, allOfThem); seen.open(v) != nil {
+		return v
+	}
+	v, _ := m.access(n.Right, allow)
+	return seen.put(v)
 }
 
 // owner evaluates what n is a member of.

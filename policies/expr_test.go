@@ -70,6 +70,7 @@ func checkValues(t *testing.T, parse func(string) (*Expr, error), cases map[stri
 
 func TestValues(t *testing.T) {
 	checkValues(t, Parse, map[string]string{
+		`params.a.b ?? params.c.d ?? params.n`:                                                  `3`,
 		`params.env == "prod" && 1 < params.n <= 3`:                                             `true`,
 		`[params.big + 2, params.big / 1, 7 / 2, -7 % 4]`:                                       `[9007199254740995,9007199254740993,3.5,-3]`,
 		`[2 ** 64, 2 ** 64 - 2 ** 64, 2 ** -1, params.n-1]`:                                     `[18446744073709551616,0,0.5,2]`,
@@ -193,6 +194,7 @@ func TestReferences(t *testing.T) {
 		`resources.a.on("t").b + resources.c.on(x).d`:     `resources.a.b@t resources.c.d@* x`,
 		`(params.a.b ?? params.c) + params?.d`:            `params.a.b? params.c params.d?`,
 		`let params = resources.a; map(params.x, .y + z)`: `resources.a z`,
+		`a.x ?? b.x ?? c.x`:                               `a.x? b.x? c.x`,
 		`upper(a.b).c[d]`:                                 `a.b d`,
 	} {
 		e, err := Parse(source)

@@ -27,12 +27,7 @@ func (m *machine) binary(n *ast.BinaryNode) any {
 	case "||", "or":
 		return m.search(n, 2, true, m.operand(n))
 	case "??":
-		v, _ := m.access(n.Left, allOfThem)
-		var seen marks
-		if seen.open(v) != nil {
-			return v
-		}
-		return seen.put(m.eval(n.Right))
+		return m.coalesce(n, strict)
 	}
 	left, right := m.eval(n.Left), m.eval(n.Right)
 	switch n.Operator {

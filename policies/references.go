@@ -83,8 +83,7 @@ func (r *reader) read(nodes ...ast.Node) {
 
 func (r *reader) readBinary(n *ast.BinaryNode) {
 	if n.Operator == "??" {
-		r.readPath(n.Left, true)
-		r.read(n.Right)
+		r.readPath(n, false)
 		return
 	}
 	if member, ok := n.Left.(*ast.MemberNode); ok && n.Operator == "-" && r.err == nil {
@@ -116,6 +115,11 @@ func (r *reader) readFunction(n ast.Node, name string, arguments []ast.Node) {
 
 // readPath notes the reference that n is, if it is one.
 func (r *reader) readPath(n ast.Node, optional bool) {
+	if either, ok := n.(*ast.BinaryNode); ok && either.Operator == "??" {
+		r.readPath(either.Left, true)
+		r.readPath(either.Right, optional)
+		return
+	}
 	first := len(r.references)
 	if rooted, _ := r.follow(n); !rooted {
 		return

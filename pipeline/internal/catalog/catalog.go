@@ -150,20 +150,6 @@ func (c *Catalog) Names(kind Kind) []string {
 	return slices.Compact(names)
 }
 
-// EvaluatorOf returns the evaluator from a user's module that takes over a Kubernetes
-// kind. Of several, it is the first by name.
-func (c *Catalog) EvaluatorOf(objectKind string) (*Type, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	var first *Type
-	for _, t := range c.found {
-		if !t.Module.Builtin() && slices.Contains(t.Kinds, objectKind) && (first == nil || t.Name < first.Name) {
-			first = t
-		}
-	}
-	return first, first != nil
-}
-
 // Of returns a record's type from the record's own module, which the bundle may no longer name.
 func (c *Catalog) Of(ctx context.Context, r *schema.Record) (*Type, error) {
 	m, err := c.manifestOf(ctx, r.Module)

@@ -6,7 +6,7 @@
 	version?:     string
 	description?: string
 	types?: [string]:      #Type
-	evaluators?: [string]: #Evaluator
+	evaluators?: [string]: #Entry
 	lookups?: [string]:    #Entry
 	policies?: [string]:   #Entry
 }
@@ -33,13 +33,6 @@
 	grants?: #Trait
 	// More secret fields of the spec, each a dotted path or a list of names.
 	secrets?: #Trait
-}
-
-#Evaluator: {
-	#Entry
-
-	// The Kubernetes kinds whose readiness it decides.
-	kinds?: [...string]
 }
 
 #Type: {

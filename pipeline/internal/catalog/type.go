@@ -19,9 +19,8 @@ type Type struct {
 	Module      schema.Module
 	Realm       schema.Realm
 	Outputs     []string
-	OpenOutputs bool     // it may have any other output too
-	Cleans      bool     // it has the clean operation
-	Kinds       []string // of an evaluator: the Kubernetes kinds that it decides
+	OpenOutputs bool // it may have any other output too
+	Cleans      bool // it has the clean operation
 
 	spec, outputs *shape // nil if opaque
 	oneOf         [][]string
@@ -60,7 +59,7 @@ func newType(module schema.Module, name string, v cue.Value) (*Type, error) {
 	if t.outputs.kinds == cue.StructKind {
 		t.Outputs, t.OpenOutputs = t.outputs.parts().names, t.outputs.parts().rest != nil
 	}
-	settings := map[string]any{"cleans": &t.Cleans, "kinds": &t.Kinds, "oneOf": &t.oneOf, "rules": &t.rules}
+	settings := map[string]any{"cleans": &t.Cleans, "oneOf": &t.oneOf, "rules": &t.rules}
 	fields, err := v.Fields()
 	for err == nil && fields.Next() {
 		name := fields.Selector().Unquoted()
