@@ -88,6 +88,9 @@ func (a *app) execute(ctx context.Context, f func(context.Context, runner.Option
 		a.progress.Expect(plan)
 		part := document.Members{"changes": plan.Changes, "violations": plan.Violations, "summary": plan.Summary}
 		a.show(part, func(p *screen.Printer) { view.Plan(p, plan, a.verbose) })
+		if screen.IsTerminal(a.err) && len(plan.Changes) > 0 {
+			a.progress.Aside(func(p *screen.Printer) { p.Line() }) // between the plan and what follows it there
+		}
 	}
 	defer context.AfterFunc(ctx, func() { a.note("stopping; a second interrupt exits at once, and the next run recovers") })()
 

@@ -20,7 +20,6 @@ func (a *app) nameFlags(cmd *cobra.Command) {
 func (a *app) bundleFlags(cmd *cobra.Command) {
 	a.nameFlags(cmd)
 	f := flagSet{cmd, "Kubernetes and AWS"}
-	f.text(&a.opts.Cluster.Namespace, "namespace", "NAME", "for objects that name none")
 	f.text(&a.opts.Region, "region", "NAME", "the value of AWS::Region (default: the target's)")
 	f.text(&a.opts.Account, "account", "ID", "the value of AWS::AccountId (default: the target's)")
 }
@@ -41,6 +40,7 @@ func (a *app) liveFlags(cmd *cobra.Command) {
 	f := flagSet{cmd, "Kubernetes and AWS"}
 	f.text(&a.opts.Cluster.Kubeconfig, "kubeconfig", "FILE", "for targets that name none (default: kubectl's)")
 	f.text(&a.opts.Cluster.Context, "context", "NAME", "for targets that name none (default: the current one)")
+	f.text(&a.opts.Cluster.Namespace, "namespace", "NAME", "for objects that name none")
 	f = flagSet{cmd, "Limits"}
 	f.number(&a.opts.Parallel, "parallel", 1, "work on this many resources at once (default 16)")
 	f.duration(&a.opts.ResourceTimeout, "resource-timeout", "bound each attempt of a resource with no timeout")

@@ -68,7 +68,7 @@ func (a *app) refusalHint(r schema.Refusal) string {
 }
 
 func (a *app) lockHints() []string {
-	return []string{"wait for it with --lock-timeout 5m; a lock ends with its holder, and for one that hangs there is " + a.suggest("unlock")}
+	return []string{"wait for it with --lock-timeout 5m; a lock ends with its holder, and for one that hangs there is " + a.suggest("state", "unlock")}
 }
 
 func (a *app) failureHints(r *schema.Result) []string {

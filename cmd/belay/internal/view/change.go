@@ -89,7 +89,7 @@ func field(c schema.Change, f schema.FieldChange) screen.Text {
 	if f.Diff == "" || f.Secret {
 		parts = append(parts, transition(f, !whole(c)))
 	}
-	if f.Replaces {
+	if f.Replaces && !strings.Contains(c.Reason, f.Path+" can't change") {
 		parts = append(parts, screen.Magenta.Of("forces a replacement"))
 	}
 	allDrifted := !slices.ContainsFunc(c.Fields, func(f schema.FieldChange) bool { return !f.Drifted })
