@@ -206,12 +206,14 @@ func TestFaultsInTemplates(t *testing.T) {
 		"Resources: {A: {Type: A::B::C, DependsOn: [B]}}":      `1:44: Resources.A.DependsOn[0]: the template has no resource B`,
 		"Resources: {A: {Type: A::B::C, Condition: C}}":        `the template has no condition C`,
 		"Resources: {A: {Type: AWS::Serverless::SimpleTable}}": `add the line Transform`,
-		one + "---\n" + one:                                    `a template is one document`,
-		one + "Output: {}":                                     `did you mean "Outputs"?`,
-		one + "Outputs: {O: {}}":                               `the output O needs a Value`,
-		one + "Conditions: {C: !Not [!Condition C]}":           `the condition C depends on itself`,
-		one + "Conditions: {C: !Equals [!Ref A, x]}":           `so it can't read A`,
-		one + "Transform: MyMacro":                             `can't run the macro MyMacro`,
+		"Transform: " + serverless + "\nResources: {F: {Type: AWS::Serverless::Function, Properties: {InlineCode: a}}, FRole: {Type: A::B::C}}": `that logical id is taken`,
+		"Transform: " + serverless + "\nResources: {F: {Type: AWS::Serverless::Function, Properties: {CodeUri: ./src}}}":                        `in a local folder`,
+		one + "---\n" + one:                          `a template is one document`,
+		one + "Output: {}":                           `did you mean "Outputs"?`,
+		one + "Outputs: {O: {}}":                     `the output O needs a Value`,
+		one + "Conditions: {C: !Not [!Condition C]}": `the condition C depends on itself`,
+		one + "Conditions: {C: !Equals [!Ref A, x]}": `so it can't read A`,
+		one + "Transform: MyMacro":                   `can't run the macro MyMacro`,
 		one + "Outputs: {'Fn::ForEach::A': [A, " + many + ", {'Fn::ForEach::B': [B, " + many + ", {'Fn::ForEach::C': [C, " + many +
 			", {}]}]}]}": `which is the limit`,
 	} {
@@ -231,6 +233,22 @@ func TestWhatOnlyPlanRefuses(t *testing.T) {
 		b, problems := read(t, "t.yaml", "Resources: {A: {Type: A::B::C}}\n"+in, foreign.Input{})
 		if len(problems) > 0 || !strings.Contains(b.Missing.Error(), want) {
 			t.Errorf("%s gives %v and %v; want %s", in, problems, b, want)
+		}
+	}
+}
+
+// CloudFormation gets belay's expansion of SAM only if nothing is missing from it.
+func TestDeployedTemplate(t *testing.T) {
+	for more, expanded := range map[string]bool{"Timeout: 1": true, "DeploymentPreference: {}": false, "DeadLetterQueue: !Ref AWS::NoValue": false} {
+		b, problems := read(t, "t.yaml", "Transform: "+serverless+"\nResources: {F: {Type: AWS::Serverless::Function, Properties: {InlineCode: a, "+more+"}}}",
+			foreign.Input{Target: schema.Target{AWS: &schema.Account{}}})
+		if b == nil {
+			t.Fatal(problems)
+		}
+		spec, _ := b.Whole.Spec(nothingExists)
+		body := spec["template"].(string)
+		if strings.Contains(body, "FRole") != expanded || strings.Contains(body, "AWS::Serverless") == expanded || (len(problems) == 0) != expanded {
+			t.Errorf("with %s, got %v and %s", more, problems, body)
 		}
 	}
 }

@@ -71,6 +71,11 @@ func (e event) implicitAPI(kind, id string) *api {
 	}
 	a := e.x.apis[id]
 	a.users = append(a.users, e.to.resource.Body["Condition"])
+	for _, policy := range []string{"DeletionPolicy", "UpdateReplacePolicy"} {
+		if a.resource.Body[policy] != "Retain" { // a function that stays keeps its API
+			set(a.resource.Body, policy, e.to.resource.Body[policy])
+		}
+	}
 	return a
 }
 

@@ -84,7 +84,7 @@ func (t *target) deadLetterQueue(function object) {
 		child(policy, "PolicyDocument")["Version"] = policyVersion
 		t.role.inline(policy)
 	} else {
-		t.x.Problems.Errorf(queue.at, "the Type of DeadLetterQueue must be SQS or SNS")
+		queue.wrong("the Type of DeadLetterQueue must be SQS or SNS")
 	}
 	queue.done()
 }

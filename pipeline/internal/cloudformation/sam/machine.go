@@ -16,7 +16,7 @@ func (s *source) stateMachine() {
 		s.x.Problems.Errorf(s.at, "%s needs either Definition or DefinitionUri", s.what)
 		return
 	case s.has("Definition"):
-		inlineDefinition(p, s.take("Definition"))
+		inlineDefinition(p, s.inner("Definition").values)
 	default:
 		p["DefinitionS3Location"] = s.location("DefinitionUri", "Bucket", "Key", "Version")
 	}

@@ -16,6 +16,8 @@ type properties struct {
 	what   string     // for messages
 	at     *tree.Node // as near to the map as is known
 	global *tree.Node // the same in Globals; may be nil
+
+	computed bool // a function stands for the map, so nothing can be missed in it
 }
 
 func (p properties) has(name string) bool { return p.values[name] != nil }
@@ -32,9 +34,16 @@ func (p properties) node(name string) *tree.Node {
 
 func (p properties) need(name string) any {
 	if !p.has(name) {
-		p.x.Problems.Errorf(p.at, "%s needs %s", p.what, name)
+		p.wrong("%s needs %s", p.what, name)
 	}
 	return p.take(name)
+}
+
+// wrong reports a fault in the map as a whole.
+func (p properties) wrong(format string, args ...any) {
+	if !p.computed {
+		p.x.Problems.Errorf(p.at, format, args...)
+	}
 }
 
 // move takes members into another map, and returns that. "From:To" renames one.
@@ -50,12 +59,13 @@ func (p properties) move(into object, names string) object {
 func (p properties) inner(name string) properties {
 	v := p.take(name)
 	values, ok := v.(object)
-	if _, computed := v.(*fn.Call); computed {
+	_, computed := v.(*fn.Call)
+	if computed {
 		p.x.skip(p.node(name), "a function in place of "+name)
 	} else if !ok && v != nil {
 		p.x.Problems.Errorf(p.node(name), "%s must be a map", name)
 	}
-	return properties{p.x, values, name, cmp.Or(p.at.Get(name), p.global.Get(name), p.at), p.global.Get(name)}
+	return properties{p.x, values, name, cmp.Or(p.at.Get(name), p.global.Get(name), p.at), p.global.Get(name), computed}
 }
 
 // text takes a member that decides what is generated, so it must be known now.

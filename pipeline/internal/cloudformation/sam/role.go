@@ -119,7 +119,7 @@ func (s *source) policyARN(policy any) any {
 	if known := managedPolicy(name); known != nil {
 		return known
 	}
-	s.x.skip(s.node("Policies"), "the name of the managed policy "+name+" (it does take its ARN)")
+	s.x.skip(s.node("Policies"), "the managed policy "+name+" unless it is given by its ARN")
 	return name
 }
 

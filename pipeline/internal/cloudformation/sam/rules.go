@@ -53,7 +53,7 @@ func (e event) deadLetters(to object) (queue string) {
 	defer config.done()
 	address := config.take("Arn")
 	if (address == nil) != (config.take("Type") == "SQS") {
-		e.x.Problems.Errorf(config.at, "DeadLetterConfig takes either an Arn or Type: SQS")
+		config.wrong("DeadLetterConfig takes either an Arn or Type: SQS")
 	}
 	if address == nil {
 		queue = cmp.Or(config.text("QueueLogicalId"), e.id+"Queue")

@@ -12,7 +12,7 @@ func (s *source) table() {
 	if s.has("PrimaryKey") {
 		key := s.inner("PrimaryKey")
 		if name, kind = key.need("Name"), attributeTypes[key.text("Type")]; kind == "" {
-			s.x.Problems.Errorf(key.at, "the Type of PrimaryKey must be String, Number or Binary")
+			key.wrong("the Type of PrimaryKey must be String, Number or Binary")
 		}
 		key.done()
 	}
