@@ -81,6 +81,9 @@ func (a *app) classify(ctx context.Context, err error) ending {
 		end.code, end.Error = exitInterrupted, "interrupted"
 	case ran: // whatever the cause: codes 3 to 5 promise that nothing was changed
 		end.Hints = a.failureHints(failure.result)
+		if !a.json && screen.IsTerminal(a.out) { // the result above has it in full
+			end.Error = view.Gist(end.Error)
+		}
 	case errors.As(err, &end.Diagnostics):
 		end.code = exitInvalid
 	case errors.As(err, &end.Refusals):
@@ -104,6 +107,6 @@ func (end ending) print(p *screen.Printer) {
 		p.Wrap(screen.Alarm.Of("error: "), end.Error)
 	}
 	for _, hint := range end.Hints {
-		p.Wrap(screen.Cyan.Of("hint: "), hint)
+		p.Line(screen.Cyan.Of("hint: "), hint) // not wrapped, so that its command can be copied
 	}
 }

@@ -44,11 +44,6 @@ func took(d time.Duration) screen.Span {
 	return screen.Dim.Of("(", d.Round(time.Second), ")")
 }
 
-func firstLine(s string) string {
-	line, _, _ := strings.Cut(s, "\n")
-	return line
-}
-
 // wake starts the ticker, unless it runs.
 func (r *Reporter) wake() {
 	if r.stop != nil {
@@ -94,7 +89,7 @@ func (r *Reporter) tick(now time.Time) {
 }
 
 func (t *task) status(now time.Time) screen.Text {
-	return screen.Spaced(" ", cmp.Or(t.doing, "running"), took(now.Sub(t.started)), screen.Dim.Of(firstLine(t.detail)))
+	return screen.Spaced(": ", screen.Spaced(" ", cmp.Or(t.doing, "running"), took(now.Sub(t.started))), screen.Dim.Of(view.Gist(t.detail)))
 }
 
 func (r *Reporter) draw(now time.Time) {

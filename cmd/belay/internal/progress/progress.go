@@ -147,7 +147,7 @@ func (r *Reporter) end(e schema.Event, what screen.Text) {
 	if i := r.find(e.Address); i >= 0 {
 		r.active = slices.Delete(r.active, i, i+1)
 	}
-	r.line(r.name(e.Outcome, e.Address), screen.Spaced(": ", screen.Spaced(" ", what, took(e.Duration)), firstLine(e.Message)))
+	r.line(r.name(e.Outcome, e.Address), screen.Spaced(": ", screen.Spaced(" ", what, took(e.Duration)), view.Gist(e.Message)))
 }
 
 func (r *Reporter) find(address string) int {

@@ -19,7 +19,7 @@ const (
 func changes(p *screen.Printer, all []schema.Change, verbose bool) *screen.Table {
 	table := &screen.Table{}
 	for _, c := range all {
-		inline := inlineField(c)
+		inline := inlineField(c, p.Width())
 		table.Row(
 			Marked(c.Action, screen.Bold.Of(c.Address)),
 			screen.Join(Word(c.Action), " ", screen.Dim.Of(c.Type)),
@@ -34,12 +34,12 @@ func changes(p *screen.Printer, all []schema.Change, verbose bool) *screen.Table
 // whole reports whether the object appears or disappears, so that its fields have one side only.
 func whole(c schema.Change) bool { return c.Action == schema.Create || c.Action == schema.Delete }
 
-func inlineField(c schema.Change) screen.Text {
+func inlineField(c schema.Change, width int) screen.Text {
 	if len(c.Fields) != 1 || c.Fields[0].Diff != "" || whole(c) {
 		return nil
 	}
 	text := screen.Join(c.Fields[0].Path, " ", field(c, c.Fields[0]))
-	if text.Width() > inlineWidth {
+	if size := text.Width(); size > inlineWidth || width > 0 && size > width/3 {
 		return nil
 	}
 	return text

@@ -82,3 +82,12 @@ func tally[K ~string](counts map[K]int, order []K, format string) string {
 
 // release names a bundle with its version, if it has one.
 func release(bundle, version string) string { return strings.TrimSpace(bundle + " " + version) }
+
+// Gist shortens a message to its first and last lines: what failed, and its last words.
+func Gist(message string) string {
+	lines := strings.Split(strings.TrimSpace(message), "\n")
+	if len(lines) <= 2 {
+		return strings.Join(lines, " ")
+	}
+	return lines[0] + " … " + lines[len(lines)-1]
+}
