@@ -124,6 +124,12 @@ func TestCheckSaysWhatIsWrong(t *testing.T) {
 	}
 }
 
+func TestPlainConstraintsDoNotReachCUE(t *testing.T) {
+	if spec := thing(t).spec; !spec.member("path").parts().anyText || !spec.member("content").parts().free || spec.member("token").parts().free {
+		t.Error("a constraint was misread")
+	}
+}
+
 func TestMarks(t *testing.T) {
 	thing := thing(t)
 	for _, c := range []struct {

@@ -129,7 +129,7 @@ func (c *checker) checkList(s *shape, list []any, path schema.Path) any {
 
 func (c *checker) checkScalar(s *shape, v any, path schema.Path) {
 	p := s.parts()
-	if p.free || slices.Contains(p.choices, v) {
+	if text, _ := v.(string); p.free || p.anyText && text != "" || slices.Contains(p.choices, v) {
 		return
 	}
 	verdict, ok := s.verdicts.Load(v)

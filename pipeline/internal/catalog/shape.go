@@ -35,6 +35,7 @@ type parts struct {
 
 	choices []any // the values allowed, if they can be listed
 	free    bool  // a scalar of the right kind needs no further check
+	anyText bool  // nor does a string that isn't empty, which is the commonest constraint by far
 	whole   bool  // a list or an object needs a further check as a whole
 }
 
@@ -70,8 +71,9 @@ func (s *shape) takeApart() *parts {
 		case form.IsConcrete():
 			p.choices, p.free = append(p.choices, valueOf(form)), false
 		default:
-			listable = false
-			p.free = p.free && fmt.Sprint(form) == kind.String()
+			source := fmt.Sprint(form)
+			listable, p.free = false, p.free && source == kind.String()
+			p.anyText = p.anyText || strings.TrimPrefix(source, "string & ") == `!=""`
 		}
 	}
 	if !listable {
