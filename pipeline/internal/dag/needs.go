@@ -2,7 +2,6 @@ package dag
 
 import (
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -54,7 +53,7 @@ func (e env) descend(in *instance, path []schema.Address, name *tree.Node, visit
 	step, rest := path[0], path[1:]
 	b := in.blocks[step.Name]
 	if b == nil {
-		e.problems.Add(validate.NoSuchName(name, step.Name, slices.Collect(maps.Keys(in.blocks))))
+		validate.NoSuchName(name, step.Name, maps.Keys(in.blocks), e.problems)
 		return
 	}
 	keys := b.keys

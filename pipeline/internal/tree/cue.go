@@ -83,7 +83,7 @@ func (c CUE) value(v cue.Value, data, place, parent *Node, depth int) *Node {
 	if data.Scalar() {
 		return data
 	}
-	var syntax ast.Node = v.Source()
+	syntax := v.Source()
 	if field, ok := syntax.(*ast.Field); ok {
 		syntax = field.Value
 	}

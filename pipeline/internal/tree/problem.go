@@ -144,6 +144,10 @@ func (p *Problems) Warnf(n *Node, format string, args ...any) *Problem {
 // Add adds problems that were found elsewhere.
 func (p *Problems) Add(ds ...schema.Diagnostic) { p.list = append(p.list, ds...) }
 
+// Crowded reports whether there are so many problems that more go without a suggestion,
+// since each one means a search through all the names of a large bundle.
+func (p *Problems) Crowded() bool { return len(p.list) >= 100 }
+
 // Failed reports whether there is an error among them.
 func (p *Problems) Failed() bool { return p.list.Err() != nil }
 

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -98,21 +99,20 @@ func (c *checker) checkNames(u *Unit, options *tree.Node) {
 				continue
 			}
 			if a, ok := ParseAddress(item, c.problems); ok && u.blocks[firstName(a)] == nil {
-				c.problems.Add(NoSuchName(item, firstName(a), slices.Collect(maps.Keys(u.blocks))))
+				NoSuchName(item, firstName(a), maps.Keys(u.blocks), c.problems)
 			}
 		}
 	}
 }
 
-// NoSuchName is the problem with an entry of needs that names nothing.
-func NoSuchName(at *tree.Node, name string, among []string) schema.Diagnostic {
-	d := at.Errorf("there is no resource or include %q", name)
-	slices.Sort(among)
-	d.Suggestion = choose(name, among)
+// NoSuchName reports an entry of needs that names nothing.
+func NoSuchName(at *tree.Node, name string, among iter.Seq[string], problems *tree.Problems) {
+	d := problems.Errorf(at, "there is no resource or include %q", name)
 	if root, rest, ok := strings.Cut(at.Text, "."); ok && (root == string(Resource) || root == string(Include)) {
 		d.Suggestion = "write just " + rest
+	} else if !problems.Crowded() {
+		d.Suggestion = choose(name, slices.Sorted(among))
 	}
-	return d
 }
 
 // ParseAddress reads an address in a bundle, or reports why it can't.

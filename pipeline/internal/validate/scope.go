@@ -112,6 +112,9 @@ func (s scope) fault(use formula.Use) (message, suggestion string) {
 		if b != nil && (b.Kind == Include) == (root == "include") {
 			return missingExport(b, use)
 		}
+		if s.problems.Crowded() {
+			return root + ` has no "` + name + `"`, ""
+		}
 		if among = s.unit.names(Kind(root)); root == "resources" {
 			among = s.unit.names(Resource, Link)
 		}
