@@ -19,8 +19,8 @@ Exit codes: 0 success, 1 failed or not ready, 2 changes or drift (when asked),
   belay apply hello    # change it, and verify`
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetIn(a.in)
-	root.SetOut(a.stdio.out)
-	root.SetErr(a.stdio.err)
+	root.SetOut(a.out)
+	root.SetErr(a.err)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document on standard output, on failure too")
 
 	group(root, "Write a bundle:", a.initCommand(), a.validateCommand(), a.graphCommand(), a.renderCommand())

@@ -79,7 +79,7 @@ func (r *Reporter) Event(e schema.Event) {
 		r.waiting(e)
 	case schema.StepEnded:
 		r.ended++
-		r.end(e, r.ending(e))
+		r.end(e, ending(e))
 	case schema.Checked:
 		r.end(e, verified(e))
 	case schema.Notice:
@@ -116,11 +116,11 @@ func (r *Reporter) waiting(e schema.Event) {
 }
 
 // ending says how a step ended.
-func (r *Reporter) ending(e schema.Event) screen.Text {
-	switch {
-	case e.Outcome == schema.Done:
+func ending(e schema.Event) screen.Text {
+	switch e.Outcome {
+	case schema.Done:
 		return screen.Join(screen.Green.Of(pastTense(e.Action)))
-	case e.Outcome == schema.Failed:
+	case schema.Failed:
 		return screen.Join(screen.Red.Of(e.Action, " failed"))
 	}
 	return screen.Join(view.Word(e.Outcome))
