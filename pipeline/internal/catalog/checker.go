@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
 
 	"github.com/belay-run/belay/policies"
 	"github.com/belay-run/belay/schema"
@@ -161,10 +162,10 @@ func (s *shape) accepts(v any) bool {
 	var encoded cue.Value
 	switch v.(type) {
 	case string, int, bool:
-		encoded = s.value.Context().Encode(v)
+		encoded = cuecontext.New().Encode(v)
 	default: // through JSON, so that 2.0 and huge integers are integers
 		data, _ := json.Marshal(v)
-		encoded = s.value.Context().CompileBytes(data)
+		encoded = cuecontext.New().CompileBytes(data)
 	}
 	return s.value.Unify(encoded).Validate(cue.Concrete(true)) == nil
 }

@@ -82,7 +82,7 @@ func compile(module schema.Module, source string) (*Manifest, error) {
 }
 
 func (m *Manifest) validate() error {
-	rules := m.value.Context().CompileString(manifestSchema).LookupPath(cue.MakePath(cue.Def("Manifest")))
+	rules := cuecontext.New().CompileString(manifestSchema).LookupPath(cue.MakePath(cue.Def("Manifest")))
 	var data schema.Fields
 	if err := decode(m.value, &data); err != nil {
 		return err
