@@ -41,7 +41,7 @@ func (p *Plan) Save(w io.Writer, seal func([]byte) ([]byte, error)) error {
 	if b.recorder == nil {
 		return errors.New("the bundle was not loaded for saving")
 	}
-	header := saved.Header{Path: cmp.Or(b.source.Path, "."), Options: saved.OptionsOf(b.source, in.PlanOptions), Plan: p.Shown()}
+	header := saved.Header{Path: cmp.Or(b.source.Path, "."), Options: saved.OptionsOf(b.source, in.PlanOptions), Plan: p.Shown(), Nodes: p.Shown().Nodes}
 	dir, err := Dir(b.source)
 	if err != nil {
 		return err
@@ -79,6 +79,7 @@ func OpenSaved(name string) (*SavedPlan, error) {
 	if err != nil {
 		return nil, err
 	}
+	file.Plan.Nodes = file.Nodes
 	return &SavedPlan{file: file}, nil
 }
 

@@ -32,6 +32,8 @@ type Plan struct {
 	ResolvedAtApply []string         `json:"resolvedAtApply"`
 
 	Diagnostics Diagnostics `json:"diagnostics,omitempty"` // warnings
+
+	Nodes []Node `json:"-"` // the graph, with what is unchanged
 }
 
 // A Change is what a plan does to one resource.
@@ -88,6 +90,8 @@ type Violation struct {
 	Level   Level   `json:"level"`
 	Address Address `json:"address"`
 	Message string  `json:"message"`
+
+	Position Position `json:"position,omitzero"` // of the policy
 }
 
 // A ContainerImage is an image that a resource will run.

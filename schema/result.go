@@ -72,6 +72,8 @@ type Node struct {
 	Type    string    `json:"type"`
 	Needs   []Address `json:"needs"`
 	Spec    Fields    `json:"-"` // as far as it is known without state
+
+	Position Position `json:"position,omitzero"` // of its block; set in a [Plan] only
 }
 
 // An Outline is a bundle after parse, validate and DAG.

@@ -53,7 +53,7 @@ func (r rule) assert(s subject, matched bool) []schema.Violation {
 }
 
 func (r rule) violation(s subject, level schema.Level, message string) schema.Violation {
-	return schema.Violation{Policy: r.Name, Level: level, Address: s.address, Message: strings.TrimSpace(message)}
+	return schema.Violation{Policy: r.Name, Level: level, Address: s.address, Message: strings.TrimSpace(message), Position: r.Position}
 }
 
 func (r rule) undecided(s subject) schema.Violation {

@@ -80,6 +80,7 @@ func Drift(ctx context.Context, in Input) (*schema.Plan, error) {
 			}
 		}
 		Add(shown, s.Change)
+		shown.Nodes = append(shown.Nodes, s.recordedNode())
 	}
 	return shown, nil
 }

@@ -29,7 +29,7 @@ func (p *Plan) show(ctx context.Context) error {
 	for i, v := range shown.Violations {
 		shown.Violations[i].Message = p.Secrets.Mask(v.Message)
 	}
-	shown.Modules = p.moduleChanges()
+	shown.Modules, shown.Nodes = p.moduleChanges(), p.nodes()
 	err := p.showRelease()
 	shown.Refusals = p.Secrets.Error(slices.Compact(shown.Refusals)).(schema.Refusals)
 	return p.Secrets.Error(err)

@@ -30,12 +30,13 @@ const (
 
 // A Header is the part that anyone may read.
 type Header struct {
-	Format  int          `json:"format"`
-	Path    string       `json:"path"`             // the bundle, as it was typed
-	File    string       `json:"file,omitempty"`   // its name, if it is one file
-	Folder  string       `json:"folder,omitempty"` // its folder, from --root
-	Options Options      `json:"options"`
-	Plan    *schema.Plan `json:"plan"`
+	Format  int           `json:"format"`
+	Path    string        `json:"path"`             // the bundle, as it was typed
+	File    string        `json:"file,omitempty"`   // its name, if it is one file
+	Folder  string        `json:"folder,omitempty"` // its folder, from --root
+	Options Options       `json:"options"`
+	Plan    *schema.Plan  `json:"plan"`
+	Nodes   []schema.Node `json:"nodes,omitempty"` // the plan's, which its own JSON leaves out
 }
 
 // Inputs are what it takes to make the plan again, and to tell whether it came out the same.

@@ -32,7 +32,8 @@ type shape struct {
 	min, max int // of an int, or of a list's length
 
 	fields    map[string]*shape
-	names     []string // of fields, in order
+	names     []string                       // of fields, in order
+	comments  map[string][]*ast.CommentGroup // on fields
 	required  []string
 	key, rest *shape // of a map's other members; rest is also a list's item
 }
@@ -40,7 +41,7 @@ type shape struct {
 // definitions holds each definition by its name, such as #Bundle.
 var definitions = sync.OnceValue(func() map[string]*shape {
 	c := compiler{syntax: map[string]*ast.Field{}, shapes: map[string]*shape{}}
-	for _, decl := range must(parser.ParseFile("bundle.cue", schema.BundleCUE)).Decls {
+	for _, decl := range must(parser.ParseFile("bundle.cue", schema.BundleCUE, parser.ParseComments)).Decls {
 		if field, ok := decl.(*ast.Field); ok {
 			c.syntax[field.Label.(*ast.Ident).Name] = field
 		}
@@ -107,12 +108,12 @@ func bounded(s *shape, bound *ast.UnaryExpr) *shape {
 }
 
 func (c compiler) object(x *ast.StructLit) *shape {
-	s := &shape{kind: tree.Map, fields: map[string]*shape{}}
+	s := &shape{kind: tree.Map, fields: map[string]*shape{}, comments: map[string][]*ast.CommentGroup{}}
 	for _, decl := range x.Elts {
 		if embed, ok := decl.(*ast.EmbedDecl); ok {
 			inner := c.compile(embed.Expr)
 			for _, name := range inner.names {
-				s.fields[name] = inner.fields[name]
+				s.fields[name], s.comments[name] = inner.fields[name], inner.comments[name]
 			}
 			s.names, s.required = append(s.names, inner.names...), append(s.required, inner.required...)
 			continue
@@ -124,6 +125,7 @@ func (c compiler) object(x *ast.StructLit) *shape {
 		}
 		name := field.Label.(*ast.Ident).Name
 		s.fields[name], s.names = c.compile(field.Value), append(s.names, name)
+		s.comments[name] = ast.Comments(field)
 		if field.Constraint == token.NOT {
 			s.required = append(s.required, name)
 		}

@@ -1,0 +1,49 @@
+package plan
+
+import (
+	"github.com/belay-run/belay/pipeline/internal/dag"
+	"github.com/belay-run/belay/schema"
+)
+
+// nodes returns the graph that reports draw: every object of the plan, with its declared edges.
+func (p *Plan) nodes() []schema.Node {
+	nodes := make([]schema.Node, 0, len(p.Steps))
+	for _, s := range p.Steps {
+		switch {
+		case s.Object.Type == nil || s.Inside != nil:
+		case s.Node != nil:
+			nodes = append(nodes, declaredNode(s.Node))
+			for _, part := range s.Node.Parts {
+				nodes = append(nodes, declaredNode(part))
+			}
+		case s.Changes():
+			nodes = append(nodes, s.recordedNode())
+		}
+	}
+	return nodes
+}
+
+func declaredNode(n *dag.Node) schema.Node {
+	node := schema.Node{Address: n.Address, Position: n.Position, Needs: make([]schema.Address, len(n.Edges))}
+	if n.Type != nil {
+		node.Type = n.Type.Name
+	}
+	for i, edge := range n.Edges {
+		node.Needs[i] = edge.To.Address
+	}
+	return node
+}
+
+// recordedNode is for a step that has no block in the bundle to go by.
+func (s *Step) recordedNode() schema.Node {
+	node := schema.Node{Address: s.Change.Address, Type: s.Change.Type}
+	if s.Object.Record == nil {
+		return node
+	}
+	for _, need := range s.Object.Record.Needs {
+		if address, err := schema.ParseAddress(need); err == nil {
+			node.Needs = append(node.Needs, address)
+		}
+	}
+	return node
+}

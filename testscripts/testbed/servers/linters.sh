@@ -1,0 +1,1 @@
+conda actionlint shellcheck check-jsonschema
