@@ -48,6 +48,7 @@ type Bundle struct {
 	valid    *validate.Valid // nil if there is only state
 	caller   *handle.Caller
 	warnings schema.Diagnostics
+	refusals schema.Refusals // by the ceiling, of what loading would have read
 	recorder *saved.Recorder // nil unless Saving
 }
 
@@ -60,7 +61,7 @@ func ReadGrants(file string) (*schema.Grants, error) {
 	return grants, problems.Err()
 }
 
-// Load runs the first two stages. Its errors are [schema.Diagnostics].
+// Load runs the first two stages. Its errors are [schema.Diagnostics] or [schema.Refusals].
 func Load(ctx context.Context, config Config) (*Bundle, error) {
 	b := Named(config)
 	if config.Optional && config.Name != "" && parse.Absent(config.Source) {
@@ -76,6 +77,7 @@ func Load(ctx context.Context, config Config) (*Bundle, error) {
 	parsed, problems := parse.Load(ctx, parse.Config{
 		Source: config.Source, FS: config.FS, Contents: config.Contents, Modules: config.Modules,
 		OnSecret: b.caller.Secrets.Add, PermitEnv: config.PermitEnv,
+		OnRefusal: func(r schema.Refusal) { b.refusals = append(b.refusals, r) },
 	})
 	done()
 	if err := b.note(problems); err != nil {
@@ -128,6 +130,9 @@ func (b *Bundle) expand(known dag.Known) (*dag.Graph, error) {
 
 // note keeps warnings. With an error among the problems, it returns all there are.
 func (b *Bundle) note(problems schema.Diagnostics) error {
+	if b.refusals != nil {
+		return b.refusals
+	}
 	for _, problem := range b.caller.Secrets.Diagnostics(problems) {
 		if !slices.ContainsFunc(b.warnings, func(d schema.Diagnostic) bool { return d.Position == problem.Position && d.Message == problem.Message }) {
 			b.warnings = append(b.warnings, problem)

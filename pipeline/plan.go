@@ -3,7 +3,9 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/belay-run/belay/pipeline/internal/apply"
 	"github.com/belay-run/belay/pipeline/internal/glob"
@@ -63,12 +65,20 @@ func (s *Session) planned(options apply.Options, build func() (*plan.Plan, error
 func (p *Plan) Shown() *schema.Plan { return p.plan.Shown }
 
 // Objections returns the [schema.Refusals] that keep the plan from being applied, or nil.
-func (p *Plan) Objections() error { return p.plan.Objections() }
+// The ceiling alone is no objection: one for reviews is meant to be too low for any apply.
+func (p *Plan) Objections() error {
+	err := p.plan.Objections()
+	refusals, _ := errors.AsType[schema.Refusals](err)
+	if !slices.ContainsFunc(refusals, func(r schema.Refusal) bool { return r.Ground != schema.NoGrant }) {
+		return nil
+	}
+	return err
+}
 
 // Apply carries the plan out and verifies the result. Confirm asks a person; without
 // one, destructive changes need consent in the options. A failed run returns its result too.
 func (p *Plan) Apply(ctx context.Context, confirm func(*schema.Plan) (bool, error)) (*schema.Result, error) {
-	if err := p.Objections(); err != nil {
+	if err := p.plan.Objections(); err != nil {
 		return nil, err
 	}
 	if err := p.obtainConsent(confirm); err != nil {

@@ -59,7 +59,7 @@ func Validate(ctx context.Context, o Options) (*schema.Outline, error) {
 }
 
 // Plan returns what [Apply] would do, and changes nothing. If a policy denies it, or
-// Apply would refuse it for any reason but consent, it returns the refusals too.
+// Apply would refuse it for any reason but consent or MaxGrants, it returns the refusals too.
 func Plan(ctx context.Context, o Options) (*schema.Plan, error) {
 	return inSession(ctx, o, reads|needsBundle, func(ctx context.Context, _ *wiring, s *pipeline.Session) (*schema.Plan, error) {
 		p, err := s.Plan(ctx)

@@ -20,6 +20,7 @@ type Release struct {
 	Exports  Fields             `json:"exports,omitzero"`
 	Metadata Fields             `json:"metadata,omitzero"`
 	Children map[string]Release `json:"children,omitempty"` // by [Address.Child], at any depth
+	Modules  map[string]string  `json:"modules,omitempty"`  // by name, a digest of each user's module with its grants
 }
 
 // Rewrite returns a copy of r with [Rewrite] applied to all its values.

@@ -18,7 +18,8 @@ func (a *app) planCommand() *cobra.Command {
 		Use:   "plan [BUNDLE]",
 		Short: "Show what apply would change",
 		Long: `Inspect the live objects, compare them with the bundle, and let the policies judge
-the difference. Nothing is changed. The exit code is 4 if apply would be refused.
+the difference. Nothing is changed. The exit code is 4 if apply would be refused,
+unless that is only for what --max-grants withholds.
 
   + create   ← adopt   ~ update   ± replace   → move   - delete   / forget`,
 		Example: `  belay plan
@@ -33,6 +34,11 @@ the difference. Nothing is changed. The exit code is 4 if apply would be refused
 		})
 		if plan != nil {
 			a.showPlan(plan)
+		}
+		if err == nil {
+			for _, beyond := range plan.Refusals {
+				a.note("apply would be refused: " + beyond.Error())
+			}
 		}
 		if err == nil && out != "" {
 			a.note("saved; carry it out with " + a.suggest("apply", "--plan", out))

@@ -129,7 +129,7 @@ func settled(release, old schema.Release) schema.Release {
 }
 
 func sameRelease(a, b schema.Release) bool {
-	return a.Version == b.Version && maps.EqualFunc(a.Exports, b.Exports, schema.Equal) &&
+	return a.Version == b.Version && maps.Equal(a.Modules, b.Modules) && maps.EqualFunc(a.Exports, b.Exports, schema.Equal) &&
 		maps.EqualFunc(a.Metadata, b.Metadata, schema.Equal) && maps.EqualFunc(a.Children, b.Children, sameRelease)
 }
 

@@ -37,6 +37,7 @@ type Catalog struct {
 	mu     sync.Mutex
 	found  map[entry]*Type // the bundle's modules' entries, and the built-in ones asked for so far
 	loaded map[schema.Content]*Manifest
+	added  []schema.Module
 }
 
 type entry struct {
@@ -85,7 +86,15 @@ func (c *Catalog) Add(ctx context.Context, module schema.Module) error {
 			}
 		}
 	}
+	c.added = append(c.added, module)
 	return nil
+}
+
+// Added lists the users' modules, in the order that they came.
+func (c *Catalog) Added() []schema.Module {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.added)
 }
 
 func (c *Catalog) load(ctx context.Context, module schema.Module) (*Manifest, error) {

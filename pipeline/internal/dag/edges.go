@@ -74,7 +74,7 @@ func (x *expansion) connect() {
 			n.connect(&es)
 		}
 		// A lookup doesn't wait for its include's needs, or it couldn't be made while they change.
-		if !n.Lookup || n.late {
+		if !n.Lookup || n.Late {
 			for _, edge := range n.env.in.gate() {
 				es.add(edge)
 			}

@@ -41,7 +41,7 @@ func (r *reading) addLookups(e env) {
 			continue
 		}
 		n := r.slot(e, validate.Lookup, &foreign.Resource{Name: lookup.Name, Type: lookup.Use, At: lookup.At})
-		n.Type, n.Lookup, n.late, r.lookups[lookup.Name] = t, true, lookup.Late, n
+		n.Type, n.Lookup, n.Late, r.lookups[lookup.Name] = t, true, lookup.Late, n
 	}
 }
 

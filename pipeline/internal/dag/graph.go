@@ -77,6 +77,7 @@ type Node struct {
 	Position schema.Position
 	Type     *catalog.Type
 	Lookup   bool
+	Late     bool // a lookup that waits for its include's needs
 	Target   *Target
 	Edges    []Edge // direct, one for each dependency
 

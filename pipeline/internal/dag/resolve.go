@@ -22,7 +22,6 @@ type nodeSource struct {
 	templates map[string]*formula.Formula // by the field that names the file
 
 	reading *reading // if it comes from manifests or a template
-	late    bool     // a lookup that waits for its include's needs
 
 	once     sync.Once // for a node that reads no other
 	resolved Resolved

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/belay-run/belay/pipeline/internal/catalog"
 	"github.com/belay-run/belay/pipeline/internal/dag"
 	"github.com/belay-run/belay/pipeline/internal/pack"
 	"github.com/belay-run/belay/pipeline/internal/port"
@@ -40,7 +39,7 @@ type rule struct {
 }
 
 // New reads the packs that options name. The graph is nil if there is no bundle.
-func New(ctx context.Context, graph *dag.Graph, _ *catalog.Catalog, world port.World, options schema.PlanOptions) (*Judge, error) {
+func New(ctx context.Context, graph *dag.Graph, world port.World, options schema.PlanOptions) (*Judge, error) {
 	packs, err := pack.Load(ctx, world, options.Policies)
 	if err != nil {
 		return nil, err
@@ -86,10 +85,7 @@ func (j *Judge) Plan(ctx context.Context, all []schema.Change) []schema.Violatio
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.changes = make([]change, len(all))
-	for i, c := range all {
-		j.changes[i] = viewOf(c, c.AtApply)
-	}
+	j.changes = viewsOf(all)
 	var violations []schema.Violation
 	for _, r := range j.rules {
 		violations = append(violations, j.decide(ctx, r, j.changes)...)
@@ -97,49 +93,44 @@ func (j *Judge) Plan(ctx context.Context, all []schema.Change) []schema.Violatio
 	return violations
 }
 
-// Step judges a change again once it is settled, and with it the whole plan if that is
-// news. The change can't stay undecided; the plan can, until its last unknown is settled.
-func (j *Judge) Step(ctx context.Context, settled schema.Change) []schema.Violation {
+// Step judges what a step's planned changes have turned out to be, which is nothing
+// if it is left out. If that is news, it judges the whole plan again too.
+func (j *Judge) Step(ctx context.Context, planned, settled []schema.Change) []schema.Violation {
 	if len(j.rules) == 0 {
 		return nil
 	}
-	c := viewOf(settled, false)
+	changes := viewsOf(settled)
 	var violations []schema.Violation
 	for _, r := range j.rules {
-		if r.Whole {
-			continue
-		}
-		for _, v := range j.decide(ctx, r, []change{c}) {
-			if v.Level == schema.Undecided {
-				v.Level, v.Message = r.Level, "it can't be decided, as a value that it reads is still not known"
-				v = j.except(r, v)
-			}
-			violations = append(violations, v)
+		if !r.Whole {
+			violations = append(violations, j.decide(ctx, r, changes)...)
 		}
 	}
-	return append(violations, j.replan(ctx, c)...)
+	if !slices.ContainsFunc(j.rules, func(r rule) bool { return r.Whole }) {
+		return violations
+	}
+	return append(violations, j.replan(ctx, planned, changes)...)
 }
 
-// replan puts a settled change in the place of the planned one. It holds the lock
+// replan puts settled changes in the place of the planned ones. It holds the lock
 // throughout, so that of two steps which together break a policy, one is stopped.
-func (j *Judge) replan(ctx context.Context, c change) []schema.Violation {
-	if !slices.ContainsFunc(j.rules, func(r rule) bool { return r.Whole }) {
-		return nil
-	}
+func (j *Judge) replan(ctx context.Context, planned []schema.Change, settled []change) []schema.Violation {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	changes := slices.Clone(j.changes)
-	switch i := slices.IndexFunc(changes, func(planned change) bool { return planned.address == c.address }); {
-	case i < 0:
-		changes = append(changes, c)
-	case schema.Equal(changes[i].view, c.view):
-		return nil
-	default:
-		changes[i] = c
+	replaced := map[schema.Address]bool{}
+	for _, c := range planned {
+		replaced[c.Address] = true
 	}
+	isReplaced := func(c change) bool { return replaced[c.address] }
+	at := max(slices.IndexFunc(j.changes, isReplaced), 0)
+	changes := slices.Insert(slices.DeleteFunc(slices.Clone(j.changes), isReplaced), at, settled...)
+	if len(changes) == len(j.changes) && slices.EqualFunc(j.changes[at:at+len(settled)], settled, change.same) {
+		return nil
+	}
+	j.changes = changes
 	var violations []schema.Violation
 	for _, r := range j.rules {
-		if !r.Whole || !r.covers(c) {
+		if !r.Whole || !slices.ContainsFunc(planned, func(c schema.Change) bool { return r.covers(c.Address) }) {
 			continue
 		}
 		for _, v := range j.decide(ctx, r, changes) {
@@ -148,8 +139,7 @@ func (j *Judge) replan(ctx context.Context, c change) []schema.Violation {
 			}
 		}
 	}
-	j.changes = changes
 	return violations
 }
 
-func (r rule) covers(c change) bool { return r.child == "" || c.address.In(r.child) }
+func (r rule) covers(a schema.Address) bool { return r.child == "" || a.In(r.child) }

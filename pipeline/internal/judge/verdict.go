@@ -56,7 +56,11 @@ func (r rule) violation(s subject, level schema.Level, message string) schema.Vi
 	return schema.Violation{Policy: r.Name, Level: level, Address: s.address, Message: strings.TrimSpace(message), Position: r.Position}
 }
 
+// undecided counts against a subject that has no later hearing.
 func (r rule) undecided(s subject) schema.Violation {
+	if s.final {
+		return r.violation(s, r.Level, "it can't be decided: it reads a value that isn't known before the change is made")
+	}
 	return r.violation(s, schema.Undecided, "it reads a value that is only known at apply, and is judged then")
 }
 

@@ -11,11 +11,24 @@ import (
 type change struct {
 	address schema.Address
 	action  schema.Action
+	open    bool // apply will know more of it
 	view    map[string]any
 }
 
+func (c change) same(other change) bool {
+	return c.open == other.open && schema.Equal(c.view, other.view)
+}
+
+func viewsOf(changes []schema.Change) []change {
+	views := make([]change, len(changes))
+	for i, c := range changes {
+		views[i] = viewOf(c)
+	}
+	return views
+}
+
 // viewOf takes what inspection finds for unknown if the object is only inspected at apply.
-func viewOf(c schema.Change, uninspected bool) change {
+func viewOf(c schema.Change) change {
 	view := map[string]any{
 		"address": c.Address.String(),
 		"type":    c.Type,
@@ -27,12 +40,12 @@ func viewOf(c schema.Change, uninspected bool) change {
 		"fields":  listOf(c.Fields, fieldView),
 		"images":  listOf(c.Images, imageView),
 	}
-	if uninspected {
+	if c.AtApply {
 		view["before"], view["fields"] = schema.Unknown{}, schema.Unknown{}
 	} else if c.Before != nil {
 		view["before"] = map[string]any(c.Before)
 	}
-	return change{c.Address, c.Action, view}
+	return change{c.Address, c.Action, c.AtApply, view}
 }
 
 func listOf[T any](items []T, view func(T) any) []any {
@@ -62,6 +75,7 @@ func imageView(i schema.ContainerImage) any {
 type subject struct {
 	address schema.Address
 	scope   policies.Scope
+	final   bool // belay will act on it without knowing any more
 }
 
 func (j *Judge) subjects(r rule, changes []change) []subject {
@@ -69,18 +83,18 @@ func (j *Judge) subjects(r rule, changes []change) []subject {
 		return policies.Scope{Names: map[string]any{name: v, "params": r.params, "vars": j.vars, "operator": j.operator}}
 	}
 	var subjects []subject
-	changed := []any{}
+	changed, open := []any{}, false
 	for _, c := range changes {
-		switch {
-		case !r.covers(c):
+		switch acts := c.action != schema.None; {
+		case !r.covers(c.address):
 		case !r.Whole:
-			subjects = append(subjects, subject{c.address, scope("change", c.view)})
-		case c.action != schema.None:
-			changed = append(changed, c.view)
+			subjects = append(subjects, subject{c.address, scope("change", c.view), acts && !c.open})
+		case acts:
+			changed, open = append(changed, c.view), open || c.open
 		}
 	}
 	if r.Whole {
-		return []subject{{scope: scope("changes", changed)}}
+		return []subject{{scope: scope("changes", changed), final: len(changed) > 0 && !open}}
 	}
 	return subjects
 }

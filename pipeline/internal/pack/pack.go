@@ -33,9 +33,11 @@ type reader struct {
 	withCases bool
 	catalog   *catalog.Catalog // of the pack being read; a bundle's modules are never in it
 	named     []*tree.Node     // the places that name a policy, which may be another pack's
+	refusals  schema.Refusals  // by the run's ceiling
 }
 
-// Load reads packs, each a folder, a file or an oci:// reference. Its errors are [schema.Diagnostics].
+// Load reads packs, each a folder, a file or an oci:// reference. Its errors are
+// [schema.Diagnostics] or [schema.Refusals].
 func Load(ctx context.Context, world port.World, sources []string) (*Pack, error) {
 	return (&reader{world: world}).readAll(ctx, sources)
 }
@@ -51,6 +53,9 @@ func (r *reader) readAll(ctx context.Context, sources []string) (*Pack, error) {
 			r.read(ctx, source)
 		}
 	}
+	if r.refusals != nil {
+		return nil, r.refusals
+	}
 	if !r.Failed() {
 		r.checkNames()
 	}
@@ -59,6 +64,7 @@ func (r *reader) readAll(ctx context.Context, sources []string) (*Pack, error) {
 
 func (r *reader) read(ctx context.Context, source string) {
 	config := parse.Config{Source: schema.Source{Path: source}, Contents: r.world.Contents, Modules: r.world.Modules}
+	config.OnRefusal = func(refusal schema.Refusal) { r.refusals = append(r.refusals, refusal) }
 	if source == "" {
 		r.Errorf(nil, "the name of a policy pack is empty")
 		return
@@ -70,6 +76,7 @@ func (r *reader) read(ctx context.Context, source string) {
 		}
 		if err != nil {
 			r.Errorf(nil, "policy pack %s: %v", source, err)
+			config.NoteRefusal(nil, err)
 			return
 		}
 	}

@@ -38,6 +38,7 @@ func (l *loader) module(ctx context.Context, u *Unit, handler *tree.Node) (conte
 	}
 	if err != nil {
 		Report(&l.problems, source, err)
+		l.NoteRefusal(source, err)
 	}
 	return content, err == nil
 }

@@ -4,6 +4,7 @@ package parse
 
 import (
 	"context"
+	"errors"
 	"path"
 	"path/filepath"
 	"slices"
@@ -27,6 +28,15 @@ type Config struct {
 	Modules   port.Modules
 	OnSecret  func(any)               // hears of each secret that the first three stages meet
 	PermitEnv func(name string) error // is asked before a param is read from the environment
+	OnRefusal func(schema.Refusal)    // hears of each problem that is the ceiling's doing
+}
+
+// NoteRefusal passes err on, with its place, if it is a refusal.
+func (c Config) NoteRefusal(at *tree.Node, err error) {
+	if refusal, ok := errors.AsType[schema.Refusal](err); ok && c.OnRefusal != nil {
+		refusal.Message = at.Errorf("%s", refusal.Message).Error()
+		c.OnRefusal(refusal)
+	}
 }
 
 // A Bundle is all that was read.

@@ -60,6 +60,9 @@ func (p *Plan) deferral(d *draft) string {
 	}
 	for _, edge := range d.Node.Edges {
 		before := p.steps[edge.To]
+		if before != nil && before.Unsettled && edge.To.Lookup && len(d.Node.Parts) > 0 {
+			return "resolved at apply" // its parts read the lookup
+		}
 		if before == nil || !before.mayAct() {
 			continue
 		}

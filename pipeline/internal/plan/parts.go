@@ -14,6 +14,9 @@ func partName(n *dag.Node) string { return n.Address.Name }
 // planParts lists the changes inside an object that stands for several resources.
 // The parts can't be inspected one by one, so their specs are compared with those last applied.
 func (p *Plan) planParts(d *draft) error {
+	if len(d.Node.Parts) == 0 {
+		return nil
+	}
 	stored := maps.Clone(d.reply.Parts)
 	if r := d.Object.Record; r != nil && r.Parts != nil && (d.reply.Current != nil || d.blind) {
 		stored = maps.Clone(r.Parts)
@@ -42,6 +45,7 @@ func (p *Plan) planParts(d *draft) error {
 		case !schema.Equal(old.Spec, asText(resolved.Spec)):
 			change.Action, change.Fields = schema.Update, diff.Fields(old.Spec, resolved.Spec, diff.Rules{})
 		}
+		change.AtApply = d.Change.AtApply && change.Action != schema.None
 		var outputs schema.Fields
 		if change.Action == schema.None {
 			outputs = Overlay(old.Outputs, d.reply.Parts[partName(n)].Outputs)
@@ -57,9 +61,10 @@ func (p *Plan) planParts(d *draft) error {
 
 // dropParts lists the parts that go.
 func (s *Step) dropParts(parts map[string]schema.Part) {
+	include := s.Change.Address // a whole has the address of its include
+	include.Target = ""
 	for _, name := range slices.Sorted(maps.Keys(parts)) {
-		address := s.Change.Address
-		address.Name, address.Key, address.Keyed = name, "", false
+		address := schema.Address{Child: include.String(), Name: name, Target: s.Change.Address.Target}
 		change := partChange(s, address, parts[name].Type, parts[name].Spec)
 		change.Spec, change.Action, change.Reversible = parts[name].Spec, schema.Delete, false
 		if parts[name].Retain {

@@ -117,7 +117,7 @@ func (p *Plan) finish(ctx context.Context) error {
 	}
 	p.order()
 	var err error
-	if p.Judge, err = judge.New(ctx, p.Graph, p.Catalog, p.World, p.PlanOptions); err != nil {
+	if p.Judge, err = judge.New(ctx, p.Graph, p.World, p.PlanOptions); err != nil {
 		return err
 	}
 	return p.show(ctx)

@@ -20,7 +20,7 @@ func (p *Plan) NextRelease() (schema.Release, error) {
 		}
 		release := schema.Release{Exports: orNil(resolved.Exports), Metadata: orNil(resolved.Metadata)}
 		if b.Child == "" {
-			root, root.Version = release, p.Graph.Version
+			root, root.Version, root.Modules = release, p.Graph.Version, p.moduleDigests()
 			continue
 		}
 		if root.Children == nil {

@@ -40,10 +40,8 @@ func (p *Plan) Settle(ctx context.Context, s *Step, consent bool) (schema.Change
 	case action == schema.Delete && s.Change.Action != schema.Delete && !consent:
 		return d.Change, schema.Refusal{Ground: schema.Unconfirmed, Message: "its when turned out false, and nobody agreed to delete it"}
 	}
-	if d.Object.Type != nil && !s.Node.Lookup {
-		for _, change := range append([]schema.Change{d.Change}, d.Parts...) {
-			refusals = append(refusals, p.rejudge(ctx, change)...)
-		}
+	if !s.Node.Lookup {
+		refusals = append(refusals, p.rejudge(ctx, s, d.Step)...)
 	}
 	if len(refusals) > 0 {
 		messages := make([]string, len(refusals))
@@ -113,14 +111,22 @@ func (p *Plan) redraft(ctx context.Context, d *draft, record *schema.Record) err
 }
 
 // rejudge asks the policies again, and passes on what they warn of.
-func (p *Plan) rejudge(ctx context.Context, change schema.Change) schema.Refusals {
-	violations := p.Judge.Step(ctx, change)
+func (p *Plan) rejudge(ctx context.Context, planned, settled *Step) schema.Refusals {
+	violations := p.Judge.Step(ctx, planned.judged(), settled.judged())
 	for _, v := range violations {
-		if v.Level != schema.Deny && !slices.Contains(p.Shown.Violations, v) {
-			p.Notice("%s: policy %s (%s): %s", change.Address, v.Policy, v.Level, v.Message)
+		if v.Level == schema.Warn && !slices.Contains(p.Shown.Violations, v) {
+			p.Notice("%s: policy %s (%s): %s", cmp.Or(v.Address, planned.Change.Address), v.Policy, v.Level, v.Message)
 		}
 	}
 	return denials(violations)
+}
+
+// judged returns the changes that policies see of a step: none if it is left out.
+func (s *Step) judged() []schema.Change {
+	if s.Object.Type == nil {
+		return nil
+	}
+	return append([]schema.Change{s.Change}, s.Parts...)
 }
 
 // Divergence tells how an inspected object differs from what its step was to make of it.

@@ -113,39 +113,6 @@ func refusalsAmong(address schema.Address, errs []error) (refusals []schema.Refu
 	return refusals
 }
 
-// moduleChanges lists the users' modules that state doesn't know in this form.
-func (p *Plan) moduleChanges() (changes []schema.ModuleChange) {
-	known := map[string][]schema.Module{}
-	for _, r := range p.Ledger.All() {
-		if !r.Module.Builtin() && !slices.ContainsFunc(known[r.Module.Name], sameModule(r.Module)) {
-			known[r.Module.Name] = append(known[r.Module.Name], r.Module)
-		}
-	}
-	var seen []schema.Module
-	for _, s := range p.Steps {
-		if s.Node == nil || s.Node.Lookup || s.Object.Type == nil {
-			continue
-		}
-		m := s.Object.Type.Module
-		if m.Builtin() || slices.ContainsFunc(seen, sameModule(m)) || slices.ContainsFunc(known[m.Name], sameModule(m)) {
-			continue
-		}
-		seen = append(seen, m)
-		change := schema.ModuleChange{Name: m.Name, Status: "new", SHA256: m.Content.Digest, Allow: m.Allow}
-		if len(known[m.Name]) > 0 {
-			change.Status = "changed"
-		}
-		changes = append(changes, change)
-	}
-	return changes
-}
-
-func sameModule(a schema.Module) func(schema.Module) bool {
-	return func(b schema.Module) bool {
-		return a.Name == b.Name && a.Content == b.Content && schema.Equal(orNil(a.Allow), orNil(b.Allow))
-	}
-}
-
 // Objections returns all that keeps the plan from being applied, or nil.
 func (p *Plan) Objections() error {
 	refusals := slices.Concat(denials(p.Shown.Violations), p.Shown.Refusals)

@@ -119,7 +119,7 @@ func (p *Plan) lookup(ctx context.Context, s *Step, resolved dag.Resolved) error
 	p.settling.Lock()
 	value, made := p.Lookups[name]
 	p.settling.Unlock()
-	if s.Unsettled = !made && (resolved.Undecided || schema.Holds[schema.Unknown](s.Object.Spec)); s.Unsettled {
+	if s.Unsettled = !made && (resolved.Undecided || schema.Holds[schema.Unknown](s.Object.Spec) || p.tooEarly(s.Node)); s.Unsettled {
 		return nil
 	}
 	if !made {
@@ -140,6 +140,11 @@ func (p *Plan) lookup(ctx context.Context, s *Step, resolved dag.Resolved) error
 	p.Secrets.Collect(value)
 	p.Values.set(s.Node, value)
 	return nil
+}
+
+// tooEarly reports whether a lookup has to wait for a change that is still only planned.
+func (p *Plan) tooEarly(n *dag.Node) bool {
+	return n.Late && p.Shown == nil && slices.ContainsFunc(n.Edges, func(e dag.Edge) bool { return p.steps[e.To] != nil && p.steps[e.To].mayAct() })
 }
 
 // objectOf describes a node with its spec as far as it is known.

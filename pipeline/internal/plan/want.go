@@ -45,7 +45,7 @@ func waves(nodes []*dag.Node) (groups [][]*dag.Node) {
 	for _, n := range nodes {
 		for _, edge := range n.Edges {
 			d := depth[edge.To]
-			if edge.Reads && n.Whole == nil {
+			if edge.Reads && n.Whole == nil || n.Late {
 				d++
 			}
 			depth[n] = max(depth[n], d)

@@ -71,6 +71,7 @@ func (c *checker) lookupEnv(p *Param) (string, bool) {
 	if c.Source.PermitEnv != nil {
 		if err := c.Source.PermitEnv(p.env); err != nil {
 			c.problems.Errorf(p.at, "%v", err)
+			c.Source.NoteRefusal(p.at, err)
 			return "", false
 		}
 	}

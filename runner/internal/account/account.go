@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"sync"
 	"time"
 
@@ -55,6 +56,9 @@ func (a *Account) Place(ctx context.Context) (string, error) {
 	})
 }
 
+// A region goes into the host name of signed requests, so it must not be able to end that name.
+var regionName = regexp.MustCompile(`^[a-z0-9-]+$`)
+
 func (a *Account) connect(ctx context.Context) (*connection, error) {
 	return a.connection.get(func() (*connection, error) {
 		cfg, err := config.LoadDefaultConfig(ctx,
@@ -64,6 +68,9 @@ func (a *Account) connect(ctx context.Context) (*connection, error) {
 		}
 		if cfg.Region == "" {
 			return nil, errors.New("no AWS region is set; give the target one, pass --region, or set AWS_REGION")
+		}
+		if !regionName.MatchString(cfg.Region) {
+			return nil, fmt.Errorf("%q is not the name of an AWS region, such as eu-west-1", cfg.Region)
 		}
 		built, ok := cfg.HTTPClient.(*awshttp.BuildableClient) // it carries AWS_CA_BUNDLE
 		if !ok {

@@ -94,10 +94,12 @@ func TestPlaceOutlastsThrottling(t *testing.T) {
 	}
 }
 
-func TestNoRegion(t *testing.T) {
-	a := serve(t, "", func(http.ResponseWriter, *http.Request) { t.Error("a request was sent") })
-	if _, err := a.Place(t.Context()); err == nil || !strings.Contains(err.Error(), "--region") {
-		t.Errorf("got %v", err)
+func TestNothingIsSentWithoutAProperRegion(t *testing.T) {
+	for region, want := range map[string]string{"": "--region", "eu-west-1.example/": "not the name of an AWS region"} {
+		a := serve(t, region, func(http.ResponseWriter, *http.Request) { t.Error("a request was sent") })
+		if _, err := a.Place(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v", region, err)
+		}
 	}
 }
 
