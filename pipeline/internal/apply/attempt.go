@@ -25,6 +25,9 @@ func (r *run) act(ctx context.Context, s *plan.Step, passage *plan.Passage) sche
 	e, o := &passage.Entry, passage.Object
 	op, call := schema.OpApply, r.Call(o, passage.Purpose)
 	call.Current, call.Desired, call.Memory, call.Made = e.Before.Fields, e.After.Fields, e.After.Memory, passage.Made
+	if s.Node != nil && e.Before.Record != nil && e.Before.Fields != nil && e.After.Fields != nil {
+		call.Made = r.Unused(e.Before.Record) // an update may let go of them too
+	}
 	if e.After.Fields == nil {
 		op, call.Memory = schema.OpDelete, e.Before.Memory
 	}

@@ -48,6 +48,8 @@ func (p *Plan) record(d *draft, fields schema.Fields, records *ledger.Ledger) *s
 	}
 	if r.Made = old.Made; d.reply.Current == nil && fields != nil {
 		r.Made = p.shared(d)
+	} else if len(d.reply.Makes) > 0 {
+		r.Made = union(old.Made, d.reply.Makes)
 	}
 	protect(r, old, n.Protect, n.Retain)
 	return r

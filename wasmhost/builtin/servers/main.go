@@ -14,6 +14,9 @@ func main() {}
 // absent is the state of a spec that wants its object gone.
 const absent = "absent"
 
+// notFound is the exit status of a program that the machine doesn't have.
+const notFound = 127
+
 // change runs a command that must succeed.
 func change(h *sdk.Host, argv ...string) error {
 	return succeed(h, sdk.Command{Argv: argv})

@@ -38,7 +38,7 @@ types: package: {
 	// A list goes by its address, or adding a name would remove the others.
 	identity:    #"spec?.name != nil ? "package:" + spec.name : """#
 	provides:    #"map(spec?.names ?? [spec.name], "package:" + split(#, "=")[0])"#
-	grants:      #"{probe: ["dpkg-query"], commands: ["apt-get"]}"#
+	grants:      #"{probe: ["dpkg-query"], commands: ["apt-get", "dpkg"]}"#
 	absent:      #"spec.state == "absent""#
 	sideEffects: true
 	excludes:    #""packages""#

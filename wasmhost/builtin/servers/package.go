@@ -18,14 +18,20 @@ func init() {
 type manager interface {
 	// installed returns the version of each of the packages that is fully installed.
 	installed(h *sdk.Host, names []string) (map[string]string, error)
-	// install takes a version, or anyVersion, for each package. It removes nothing.
+	// install takes a version, or anyVersion, for each package. It removes nothing, and
+	// if it fails it leaves those packages as they were.
 	install(h *sdk.Host, versions map[string]string) error
-	// remove keeps the packages' configuration. If others need them it fails with [sdk.Kept].
+	// dependents returns the other packages that removing these would take along.
+	dependents(h *sdk.Host, names []string) ([]string, error)
+	// remove keeps the packages' configuration.
 	remove(h *sdk.Host, names []string) error
 }
 
 // anyVersion stands for the version of a package that isn't pinned, so that an upgrade is no drift.
 const anyVersion = "installed"
+
+// packageLabel and a name stand for a package, as in the manifest's labels.
+const packageLabel = "package:"
 
 type packageSpec struct {
 	Name    string   `json:"name"`
@@ -115,79 +121,15 @@ func describePackages(r *packageRequest, live map[string]string) packageState {
 		repins = repins || current[name] != scope[name]
 	}
 	s := packageState{Desired: &packageFields{wanted}, Memory: memory, Outputs: map[string]any{"versions": memory.Versions}, Err: err}
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		if live[name] == "" && r.Spec.State != absent {
+			s.Makes = append(s.Makes, packageLabel+name)
+		}
+	}
 	// Completing a list overwrites nothing, so it is a create and not an adoption.
 	completes := r.Record == nil && r.Spec.State != absent && len(current) < len(wanted) && !repins
 	if len(current) > 0 && !completes {
 		s.Current = &packageFields{current}
 	}
 	return s
-}
-
-func (p packages) apply(h *sdk.Host, r *packageRequest) (packageState, error) {
-	_, found, err := remembered(r)
-	if err != nil {
-		return packageState{}, err
-	}
-	live, err := p.installed(h, slices.Sorted(maps.Keys(r.Desired.Packages)))
-	if err != nil {
-		return packageState{}, err
-	}
-	missing := maps.Clone(r.Desired.Packages)
-	maps.DeleteFunc(missing, func(name, version string) bool {
-		return live[name] == version || live[name] != "" && version == anyVersion
-	})
-	if r.Current != nil {
-		err = p.removeAllBut(h, r.Current, slices.AppendSeq(found, maps.Keys(r.Desired.Packages)))
-	}
-	if err == nil && len(missing) > 0 && !p.reinstall(h, r, missing) {
-		err = p.install(h, missing)
-	}
-	if err != nil {
-		return packageState{}, err
-	}
-	live, err = p.installed(h, slices.Sorted(maps.Keys(r.Desired.Packages)))
-	return packageState{Outputs: map[string]any{"versions": live}}, err
-}
-
-// reinstall tries, in an undo, for the very versions that were there. A repository may have dropped them.
-func (p packages) reinstall(h *sdk.Host, r *packageRequest, missing map[string]string) bool {
-	memory, err := recall[packageMemory](r.Memory)
-	if r.Purpose != sdk.ToRestore || err != nil {
-		return false
-	}
-	exact := map[string]string{}
-	for name, version := range missing {
-		exact[name] = cmp.Or(memory.Versions[name], version)
-	}
-	return !maps.Equal(exact, missing) && p.install(h, exact) == nil
-}
-
-func (p packages) delete(h *sdk.Host, r *packageRequest) error {
-	if r.Current == nil {
-		return nil
-	}
-	if r.Spec.State == absent {
-		return insist(p.removeAllBut(h, r.Current, nil))
-	}
-	memory, err := recall[packageMemory](r.Memory)
-	if err != nil {
-		return err
-	}
-	return p.removeAllBut(h, r.Current, memory.Found)
-}
-
-// insist makes a failure of an answer that an object stays.
-func insist(err error) error {
-	if kept, ok := err.(sdk.Kept); ok {
-		return &sdk.Error{Message: string(kept)}
-	}
-	return err
-}
-
-func (p packages) removeAllBut(h *sdk.Host, current *packageFields, stay []string) error {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(current.Packages)), func(name string) bool { return slices.Contains(stay, name) })
-	if len(names) == 0 {
-		return nil
-	}
-	return p.remove(h, names)
 }

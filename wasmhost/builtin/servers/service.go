@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/belay-run/belay/wasmhost/sdk"
@@ -30,6 +31,9 @@ type (
 	serviceState   = sdk.State[serviceFields]
 )
 
+// fixedStates are those of a unit that systemctl can neither enable nor disable.
+var fixedStates = []string{"static", "transient", "generated", "indirect"}
+
 func yes(field *bool) bool { return field != nil && *field }
 
 func (f serviceFields) off() bool { return !yes(f.Running) && !yes(f.Enabled) }
@@ -53,12 +57,12 @@ func inspectService(h *sdk.Host, r *serviceRequest) (s serviceState, err error) 
 		if err != nil {
 			return s, err
 		}
-		live.Enabled, fixed = new(state == "enabled" || state == "alias"), state == "static" || state == "transient"
+		live.Enabled, fixed = new(state == "enabled" || state == "alias"), slices.Contains(fixedStates, state)
 	}
 	if s.Desired = &wanted; !live.off() || wanted.off() || fixed && wanted.Running == nil {
 		s.Current = &live
 	}
-	if fixed { // systemctl can neither enable nor disable it
+	if fixed {
 		live.Enabled = wanted.Enabled
 	}
 	return s, nil
@@ -70,7 +74,7 @@ func unitState(h *sdk.Host, question, unit string) (string, error) {
 	if words := strings.Fields(result.Stdout); err != nil || len(words) == 1 {
 		return strings.Join(words, ""), err
 	}
-	if question == "is-enabled" && result.Exit != 127 && strings.Contains(result.Stderr, "unit file state") &&
+	if question == "is-enabled" && result.Exit != notFound && strings.Contains(result.Stderr, "unit file state") &&
 		strings.HasSuffix(strings.TrimSpace(result.Stderr), "No such file or directory") {
 		return "not-found", nil
 	}
