@@ -29,7 +29,7 @@ type Refusal struct {
 }
 
 func (r Refusal) Error() string {
-	if r.Address == (Address{}) {
+	if r.Address.Name == "" {
 		return r.Message
 	}
 	return r.Address.String() + ": " + r.Message

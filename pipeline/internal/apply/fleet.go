@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/belay-run/belay/pipeline/internal/dag"
 	"github.com/belay-run/belay/pipeline/internal/plan"
@@ -17,24 +18,25 @@ import (
 // errMachineFailed ends a step whose machine has been given up.
 var errMachineFailed = errors.New("its machine failed")
 
+// undoTime bounds the rollback of one batch, unless the run sets a bound of its own.
+const undoTime = time.Minute
+
 // A fleet counts the machines that have failed in a rollout.
 type fleet struct {
 	rollout *dag.Rollout
 	steps   map[string][]*plan.Step // by machine
+	passed  atomic.Int64            // batches
 
 	mu   sync.Mutex
 	down map[string]bool
 }
 
 func newFleet(p *plan.Plan) *fleet {
-	f := &fleet{rollout: p.Graph.Settings.Rollout, steps: map[string][]*plan.Step{}, down: map[string]bool{}}
-	for _, s := range p.Steps {
-		if name := s.Machine(); name != "" {
-			f.steps[name] = append(f.steps[name], s)
-		}
-	}
-	return f
+	return &fleet{rollout: p.Graph.Settings.Rollout, steps: plan.ByMachine(p.Steps), down: map[string]bool{}}
 }
+
+// rollbackTime is how long taking back the batches so far may take.
+func (f *fleet) rollbackTime() time.Duration { return undoTime * time.Duration(1+f.passed.Load()) }
 
 func (f *fleet) rolling() bool { return f.rollout != nil && len(f.steps) > 0 }
 
@@ -93,6 +95,7 @@ func (r *run) gate(ctx context.Context, machines []string) error {
 		}
 		r.report.tolerate(cause)
 	}
+	r.fleet.passed.Add(1)
 	return r.rollBackMachines(ctx, slices.DeleteFunc(slices.Clone(machines), func(name string) bool { return !r.fleet.failed(name) }))
 }
 
@@ -109,33 +112,14 @@ func (r *run) rollBackMachines(ctx context.Context, machines []string) error {
 	return r.journal.broken()
 }
 
-// machines sums the result up for each machine.
-func (r *run) machines(result *schema.Result) (lines []schema.MachineResult) {
-	summaries := map[string]map[schema.Outcome]int{}
-	for name := range r.fleet.steps {
-		summaries[name] = map[schema.Outcome]int{}
+// regain waits until a batch that a rollback has put back is ready, so that the next may
+// restart. One that stays down must not keep the others from being put back.
+func (r *run) regain(ctx context.Context, machines []string) {
+	ctx, cancel := context.WithTimeout(ctx, undoTime/2)
+	defer cancel()
+	var steps []*plan.Step
+	for _, name := range machines {
+		steps = append(steps, r.fleet.steps[name]...)
 	}
-	for _, step := range result.Steps {
-		if summary := summaries[step.Address.Target]; summary != nil {
-			summary[step.Outcome]++
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(summaries)) {
-		n := summaries[name]
-		status := "failed"
-		switch touched := n[schema.Undone] + n[schema.UndoSkipped] + n[schema.Failed]; {
-		case n[schema.UndoFailed] > 0:
-		case touched > 0 && r.options.OnFailure == schema.Rollback && (result.Status == schema.RolledBack || r.fleet.failed(name)):
-			status = "rolled-back"
-		case touched > 0 || r.fleet.failed(name) || n[schema.Skipped] > 0 && n[schema.Done] > 0 && result.Status != schema.Succeeded:
-		case n[schema.Done] > 0:
-			status = "succeeded"
-		case n[schema.Skipped] > 0 && result.Status != schema.Succeeded:
-			status = "untouched"
-		default:
-			status = "unchanged"
-		}
-		lines = append(lines, schema.MachineResult{Target: name, Status: status, Summary: n})
-	}
-	return lines
+	r.verifier.WaitAll(ctx, r.restored(ctx, steps))
 }

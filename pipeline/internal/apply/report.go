@@ -79,7 +79,7 @@ func (r *report) acted(s *plan.Step) bool {
 func (r *report) unfinished(s *plan.Step) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.lines[s] != nil && !r.lines[s].ended && !s.Late
+	return r.lines[s] != nil && !r.lines[s].ended && !s.Late && s.Rerun == nil
 }
 
 func (r *report) tolerate(err error) {

@@ -42,6 +42,9 @@ func (r *run) undo(ctx context.Context, entries []schema.Entry) bool {
 		}
 	}
 	byTask, tasks := jobs(back.Steps, func(s *plan.Step) func(context.Context) error {
+		if s.Gate != nil && s != back.Steps[len(back.Steps)-1] {
+			return func(ctx context.Context) error { r.regain(ctx, s.Gate); return nil }
+		}
 		if !s.Changes() {
 			return nil
 		}
@@ -61,7 +64,21 @@ func (r *run) undo(ctx context.Context, entries []schema.Entry) bool {
 
 // recheck says whether what was put back is ready again. In haste it asks once, and doesn't wait.
 func (r *run) recheck(ctx context.Context, steps []*plan.Step, inHaste bool) {
-	var subjects []verify.Subject
+	ask := r.verifier.WaitAll
+	if inHaste {
+		ask = r.verifier.PollAll
+	}
+	for _, result := range ask(ctx, r.restored(ctx, steps)) {
+		if result.State == schema.Ready {
+			r.Notice("%s is ready again", result.Name)
+		} else {
+			r.Notice("%s is not ready after the rollback either: %s", result.Name, result.Reason)
+		}
+	}
+}
+
+// restored returns those of the steps' objects that were put back, and can be asked whether they are ready.
+func (r *run) restored(ctx context.Context, steps []*plan.Step) (subjects []verify.Subject) {
 	for _, s := range steps {
 		if s.Node == nil || len(s.Passages) == 0 || !r.report.acted(s) || r.NoWait {
 			continue
@@ -76,15 +93,5 @@ func (r *run) recheck(ctx context.Context, steps []*plan.Step, inHaste bool) {
 			subjects = append(subjects, subject)
 		}
 	}
-	ask := r.verifier.WaitAll
-	if inHaste {
-		ask = r.verifier.PollAll
-	}
-	for _, result := range ask(ctx, subjects) {
-		if result.State == schema.Ready {
-			r.Notice("%s is ready again", result.Name)
-		} else {
-			r.Notice("%s is not ready after the rollback either: %s", result.Name, result.Reason)
-		}
-	}
+	return subjects
 }

@@ -151,6 +151,6 @@ func (r *run) fail(ctx context.Context, halted bool) schema.Status {
 
 // afterlife returns the context for cleaning up: it outlives the run's, within its own bound.
 func (r *run) afterlife(ctx context.Context) (context.Context, context.CancelFunc) {
-	bound := cmp.Or(r.options.RollbackTimeout, time.Minute)
+	bound := cmp.Or(r.options.RollbackTimeout, r.fleet.rollbackTime())
 	return context.WithTimeoutCause(context.WithoutCancel(ctx), bound, handle.Overdue("the rollback timed out after "+bound.String()))
 }

@@ -20,7 +20,7 @@ type expansion struct {
 	problems  *tree.Problems
 	instances []*instance // parents first
 	count     int         // of instances of all blocks
-	facts     map[*Target]func() (schema.Fields, error)
+	facts     map[*Target]func() schema.Fields
 	templates map[templateKey]*formula.Formula
 }
 

@@ -112,9 +112,9 @@ resources: {job: {type: note, target: "one:x"}}`
 
 func TestFactsAreReadOnceAndOnlyIfUsed(t *testing.T) {
 	var calls atomic.Int32
-	facts := func(target schema.Target) (schema.Fields, error) {
+	facts := func(target schema.Target) schema.Fields {
 		calls.Add(1)
-		return schema.Fields{"os": target.Name}, nil
+		return schema.Fields{"os": target.Name}
 	}
 	got := lines(expand(t, Known{Facts: facts}, "belay.yaml", `
 targets: {a: {ssh: a}, b: {ssh: b}, c: {ssh: c}}

@@ -143,7 +143,7 @@ type ResolvedBundle struct {
 
 // Known is what plan has found out so far. Its zero value is what validate knows.
 type Known struct {
-	Values map[schema.Address]any                     // of lookups, and of resources that are settled
-	Facts  func(schema.Target) (schema.Fields, error) // is called at most once a target, and only if they are read
-	Chosen func(resource string) (target string)      // what one:TAG picked before, for a resource or an include
+	Values map[schema.Address]any                // of lookups, and of resources that are settled
+	Facts  func(schema.Target) schema.Fields     // nil for unknown; is called at most once a target, and only if they are read
+	Chosen func(resource string) (target string) // what one:TAG picked before, for a resource or an include
 }

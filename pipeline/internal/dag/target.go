@@ -21,9 +21,9 @@ func (x *expansion) prepareFacts() {
 	if x.known.Facts == nil {
 		return
 	}
-	x.facts = map[*Target]func() (schema.Fields, error){}
+	x.facts = map[*Target]func() schema.Fields{}
 	for _, t := range x.Targets.ByName {
-		x.facts[t] = sync.OnceValues(func() (schema.Fields, error) { return x.known.Facts(t.Target) })
+		x.facts[t] = sync.OnceValue(func() schema.Fields { return x.known.Facts(t.Target) })
 	}
 }
 
@@ -35,12 +35,9 @@ func (x *expansion) fetchFacts(targets []*Target) {
 	var group errgroup.Group
 	group.SetLimit(factsAtOnce)
 	for _, t := range targets {
-		group.Go(func() error {
-			_, err := x.facts[t]()
-			return err
-		})
+		group.Go(func() error { x.facts[t](); return nil })
 	}
-	_ = group.Wait() // an error comes again where the facts are read
+	_ = group.Wait()
 }
 
 func (x *expansion) targetNamed(name string) (*Target, error) {
@@ -99,11 +96,10 @@ func (t targetObject) Member(name string) (any, bool, error) {
 		}
 		return t.Vars, true, nil
 	case "facts":
-		if t.x.facts == nil {
-			return schema.Unknown{}, true, nil
+		if read := t.x.facts[t.Target]; read != nil && read() != nil {
+			return map[string]any(read()), true, nil
 		}
-		facts, err := t.x.facts[t.Target]()
-		return map[string]any(facts), true, err
+		return schema.Unknown{}, true, nil
 	}
 	return nil, false, nil
 }

@@ -162,6 +162,6 @@ func (p *Plan) stored(ctx context.Context, r *schema.Record) (handle.Object, err
 }
 
 func elsewhere(r *schema.Record, place string) error {
-	return schema.Refusal{Ground: schema.Elsewhere, Message: fmt.Sprintf("target %s leads to %s now, but its objects are on %s",
+	return schema.Refusal{Ground: schema.Elsewhere, Address: schema.Address{Target: r.Address.Target}, Message: fmt.Sprintf("target %s leads to %s now, but its objects are on %s",
 		r.Target.Name, cmp.Or(place, "this machine"), cmp.Or(r.Place, "this machine"))}
 }

@@ -42,13 +42,14 @@ type Plan struct {
 	provided map[string]bool // the same for what resources provide, and so must stay
 	future   *ledger.Ledger  // the records as they will be, as far as decided
 	places   sync.Map
+	facts    *survey
 	problems []error
 	settling sync.Mutex // guards claims during apply
 }
 
 func newPlan(in Input) *Plan {
 	return &Plan{
-		Input: in, Graph: &dag.Graph{}, Values: &Values{}, future: ledger.New(),
+		Input: in, Graph: &dag.Graph{}, Values: &Values{}, future: ledger.New(), facts: &survey{},
 		steps: map[*dag.Node]*Step{}, claims: map[ledger.Key]*Step{}, made: map[string]bool{}, provided: map[string]bool{},
 	}
 }
@@ -66,6 +67,7 @@ func Make(ctx context.Context, in Input) (*Plan, error) {
 	p.want(ctx, selected, true)
 	if len(p.problems) == 0 {
 		p.drop(ctx)
+		p.awaitEffects()
 	}
 	return p, p.finish(ctx)
 }

@@ -28,11 +28,11 @@ func (p *Plan) rerunTriggers(ctx context.Context, entries []schema.Entry, undone
 		causes[i] = e.Address
 	}
 
-	steps, last := map[string]*Step{}, map[string]*Step{}
+	first, steps, last := len(p.Steps), map[string]*Step{}, map[string]*Step{}
 	for _, rerun := range reruns {
 		r := rerun.record
 		names := slices.DeleteFunc(slices.Sorted(maps.Keys(rerun.saw)), func(name string) bool {
-			return !slices.ContainsFunc(causes, func(a schema.Address) bool { return a.In(name) })
+			return !p.reaches(causes, name, r.Target.Name)
 		})
 		if len(names) == 0 {
 			continue
@@ -54,6 +54,16 @@ func (p *Plan) rerunTriggers(ctx context.Context, entries []schema.Entry, undone
 		steps[r.Address.String()], last[r.Target.Name] = s, s
 		p.Steps = append(p.Steps, s)
 	}
+	p.staggerReruns(slices.Clone(p.Steps[first:]))
+}
+
+// reaches reports whether one of the causes is what a trigger's name means on a target:
+// the instance on that target, if there is one, and otherwise any.
+func (p *Plan) reaches(causes []schema.Address, name, target string) bool {
+	return slices.ContainsFunc(causes, func(a schema.Address) bool {
+		return a.In(name) && (a.Target == target ||
+			!slices.ContainsFunc(p.Ledger.Named(a.Resource(), target), func(r *schema.Record) bool { return r.Address.Target == target }))
+	})
 }
 
 // reruns lists all triggered resources: those that the run attempted, in its order, and then the rest.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -66,10 +67,12 @@ func byAddress(records []*schema.Record) map[schema.Address]*schema.Record {
 // are not, it plans just what they read, and expands again.
 func expanded(ctx context.Context, in Input) (*Plan, error) {
 	known := dag.Known{Values: map[schema.Address]any{}, Chosen: newPlan(in).chosen}
-	known.Facts = func(t schema.Target) (schema.Fields, error) { return in.Caller.Targets.Facts(ctx, t) }
+	facts := &survey{}
+	known.Facts = facts.reader(ctx, in.Caller.Targets)
 	var stuck []*dag.Node
 	for {
 		p := newPlan(in)
+		p.facts = facts
 		var err error
 		if p.Graph, err = in.Expand(known); err != nil {
 			return nil, err
@@ -79,7 +82,7 @@ func expanded(ctx context.Context, in Input) (*Plan, error) {
 			return p, p.Graph.Missing.Err()
 		}
 		if slices.EqualFunc(open, stuck, func(a, b *dag.Node) bool { return a.Address == b.Address }) {
-			return nil, unknownKeys(open)
+			return nil, cmp.Or(facts.failure(), error(unknownKeys(open)))
 		}
 		stuck = open
 		p.want(ctx, withDependencies(open, nil), false)

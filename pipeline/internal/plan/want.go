@@ -112,6 +112,9 @@ func (p *Plan) resolve(ctx context.Context, d *draft) (err error) {
 	d.Step = stepFor(o)
 	d.Node, d.hooks = n, slices.Concat(d.resolved.Before, d.resolved.After)
 	d.Change.Tags, d.Change.Spec, d.Change.Images = n.Tags, d.resolved.Spec, o.Traits.Images
+	if err := p.facts.lackedBy(d); err != nil && d.selected {
+		return err
+	}
 	if n.Lookup {
 		if !d.selected {
 			return nil

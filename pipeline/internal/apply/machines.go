@@ -1,0 +1,48 @@
+package apply
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// machines sums the result up for each machine.
+func (r *run) machines(result *schema.Result) (lines []schema.MachineResult) {
+	tallies := map[string]map[schema.Outcome]int{}
+	for name := range r.fleet.steps {
+		tallies[name] = map[schema.Outcome]int{}
+	}
+	for _, step := range result.Steps {
+		if tally := tallies[step.Address.Target]; tally != nil {
+			tally[step.Outcome]++
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(tallies)) {
+		status := r.machineStatus(name, tallies[name], result.Status)
+		lines = append(lines, schema.MachineResult{Target: name, Status: status, Summary: tallies[name]})
+	}
+	return lines
+}
+
+// machineStatus names what became of a machine, given how many of its steps had each outcome.
+func (r *run) machineStatus(name string, n map[schema.Outcome]int, run schema.Status) string {
+	givenUp := r.fleet.failed(name)
+	troubled := n[schema.Failed]+n[schema.Undone]+n[schema.UndoSkipped] > 0
+	cutShort := n[schema.Skipped] > 0 && run != schema.Succeeded && slices.ContainsFunc(r.fleet.steps[name], r.report.unfinished)
+	switch {
+	case n[schema.UndoFailed] > 0:
+		return "failed"
+	case troubled && r.options.OnFailure == schema.Rollback && (givenUp || n[schema.Undone] > 0 || run == schema.RolledBack):
+		return "rolled-back"
+	case troubled, cutShort && n[schema.Done] > 0:
+		return "failed"
+	case cutShort:
+		return "untouched"
+	case givenUp:
+		return "failed"
+	case n[schema.Done] > 0:
+		return "succeeded"
+	}
+	return "unchanged"
+}
