@@ -54,6 +54,8 @@ func (b *Bundle) Open(ctx context.Context, config SessionConfig) (*Session, erro
 			}
 			return g, err
 		}
+	} else if config.Loaded != nil {
+		config.Loaded()
 	}
 	if err := s.read(ctx); err != nil {
 		return nil, err
@@ -100,7 +102,7 @@ func (s *Session) read(ctx context.Context) (err error) {
 func (s *Session) configure(g *dag.Graph) {
 	o := s.in.PlanOptions
 	s.in.Caller.Parallel = cmp.Or(o.Parallel, g.Settings.Parallel, defaultParallel)
-	s.in.Caller.Options = schema.Fields{
+	s.in.Options = schema.Fields{
 		"bundle": s.in.Name, "version": g.Version, "onConflict": o.OnConflict, "noWait": o.NoWait,
 		"labels": object(o.Labels), "annotations": object(o.Annotations),
 		"allowScaleToZero": o.AllowScaleToZero || g.Settings.AllowScaleToZero,

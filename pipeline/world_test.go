@@ -83,6 +83,7 @@ func (m *model) Manifest(context.Context, schema.Module) (string, error) {
 }
 
 func (m *model) Pull(context.Context, string) ([]byte, error) { return nil, errors.ErrUnsupported }
+func (m *model) Load(context.Context, schema.Module)          {}
 func (m *model) Permit(schema.Call) error                     { return nil }
 func (m *model) PermitHook(schema.Hook) error                 { return nil }
 func (m *model) CanSeal(context.Context) error                { return nil }

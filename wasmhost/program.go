@@ -85,7 +85,7 @@ func (p *program) load(ctx context.Context, h *Host, m schema.Module) error {
 	if err := instantiateImports(ctx, p.runtime); err != nil {
 		return err
 	}
-	if err := p.compileMending(ctx, code); err != nil {
+	if err := p.compileMending(ctx, binary.MergeData(code)); err != nil {
 		return err
 	}
 	return checkExports(p.compiled)

@@ -108,6 +108,7 @@ func CutOff(err error) bool {
 }
 
 func (c *Caller) batch(ctx context.Context, op schema.Op, objects []Object, calls []schema.Call) []schema.Reply {
+	c.Handlers.Load(ctx, objects[0].Type.Module)
 	ctx, cancel := c.Bound(ctx, objects[0])
 	defer cancel()
 	start := time.Now()

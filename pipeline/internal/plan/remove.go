@@ -123,8 +123,8 @@ func (p *Plan) remove(ctx context.Context, s *Step) {
 	}
 	if passage.Made = p.Unused(r); restores {
 		passage.Purpose = schema.ToRestore
-		s.Change.Fields = p.Diff(ctx, o, live, after.Fields)
 	}
+	s.Change.Fields = p.Diff(ctx, o, live, after.Fields)
 	s.dropParts(r.Parts)
 	s.Change.Reversible = reversible(o, schema.Delete)
 	s.Late = o.Traits.HoldsData && s.deletes()
@@ -156,7 +156,13 @@ func byProvided(steps []*Step) map[string][]*Step {
 
 // Unused returns those of r's shared things that no resource provides.
 func (p *Plan) Unused(r *schema.Record) []string {
-	return slices.DeleteFunc(slices.Clone(r.Made), func(label string) bool { return p.provided[labelAt(r.Place, label)] })
+	var unused []string
+	for _, label := range r.Made {
+		if !p.provided[labelAt(r.Place, label)] {
+			unused = append(unused, label)
+		}
+	}
+	return unused
 }
 
 // deletes reports whether the step destroys an object that exists.

@@ -96,7 +96,7 @@ func (p *Plan) previewUndo(ctx context.Context, s *Step) {
 		return
 	}
 	s.Change.Before = s.reply.Current
-	if e.Acts && e.Before.Fields != nil {
+	if e.Acts {
 		s.Change.Fields = p.Diff(ctx, s.Object, s.reply.Current, e.Before.Fields)
 	}
 	s.Change.Reversible = reversible(s.Object, s.Change.Action)

@@ -23,6 +23,8 @@ type Handlers interface {
 	// Do returns a reply for each call. The calls share their module and target.
 	// Secret marks are taken off on the way in; replies carry only those that the module set.
 	Do(context.Context, schema.Op, []schema.Call) []schema.Reply
+	// Load waits until a module can be called, so that compiling it counts against no timeout.
+	Load(context.Context, schema.Module)
 	// Permit fails with a refusal if the call asks for grants beyond the run's ceiling.
 	Permit(schema.Call) error
 }

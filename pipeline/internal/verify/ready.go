@@ -63,6 +63,9 @@ func Checks(g *dag.Graph) (subjects []Subject) {
 func (v *Verifier) Wait(ctx context.Context, s Subject) schema.Readiness {
 	times := cmp.Or(s.Check, &dag.Check{})
 	timeout, interval := cmp.Or(times.Timeout, v.ReadyTimeout), cmp.Or(times.Interval, v.ReadyInterval)
+	if t := cmp.Or(times.Use, s.Object.Type); t != nil {
+		v.Handlers.Load(ctx, t.Module)
+	}
 	bounded, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 

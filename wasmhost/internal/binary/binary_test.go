@@ -2,6 +2,7 @@ package binary
 
 import (
 	"bytes"
+	"cmp"
 	"testing"
 )
 
@@ -29,12 +30,30 @@ func TestConfineRefusesWhatWouldExhaustTheRuntime(t *testing.T) {
 	}
 }
 
+func TestMergeData(t *testing.T) {
+	module := func(body string) string { return string(join([]section{{dataSection, []byte(body)}})) }
+	const ab, c = "\x00\x41\xc0\x00\x0b\x02ab", "\x00\x41\xc4\x00\x0b\x01c" // at 64 and at 68
+	for name, test := range map[string]struct{ given, want string }{
+		"neighbours":    {module("\x02" + ab + c), module("\x01\x00\x41\xc0\x00\x0b\x05ab\x00\x00c")},
+		"far apart":     {given: module("\x02" + ab + "\x00\x41\x80\x80\x01\x0b\x01c")},
+		"descending":    {given: module("\x02" + c + ab)},
+		"negative":      {given: module("\x02\x00\x41\x40\x0b\x02ab" + c)},
+		"passive":       {given: module("\x03" + ab + c + "\x01\x01d")},
+		"used by index": {given: module("\x02"+ab+c) + "\x0c\x01\x02"},
+		"cut short":     {given: module("\x03" + ab + c)},
+	} {
+		if got, want := string(MergeData([]byte(test.given))), cmp.Or(test.want, test.given); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
 func FuzzSections(f *testing.F) {
 	f.Add([]byte(small), []byte("abi: 1"))
 	f.Add([]byte(header+"\x00\xff\xff\xff\xff\x0f"), []byte{})
 	f.Fuzz(func(t *testing.T, module, payload []byte) {
 		if confined, err := Confine(module); err == nil {
-			if _, err := split(confined); err != nil {
+			if _, err := split(MergeData(confined)); err != nil {
 				t.Errorf("confining damaged the module: %v", err)
 			}
 		}

@@ -17,6 +17,7 @@ const (
 	tableSection     = 4
 	startSection     = 8
 	codeSection      = 10
+	dataSection      = 11
 	dataCountSection = 12
 )
 
@@ -44,7 +45,11 @@ func split(module []byte) ([]section, error) {
 }
 
 func join(sections []section) []byte {
-	module := []byte(header)
+	size := len(header)
+	for _, s := range sections {
+		size += 1 + binary.MaxVarintLen32 + len(s.body)
+	}
+	module := append(make([]byte, 0, size), header...)
 	for _, s := range sections {
 		module = appendSized(append(module, s.id), s.body)
 	}
