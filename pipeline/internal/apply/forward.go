@@ -194,6 +194,8 @@ func (r *run) verify(ctx context.Context) error {
 	if r.NoWait && len(subjects)+len(checks) > 0 {
 		r.Notice("not waiting for readiness or checks, as --no-wait asks")
 		subjects, checks = nil, nil
+	} else if r.NoWait && slices.ContainsFunc(r.Steps, (*plan.Step).Removes) {
+		r.Notice("not waiting until what was deleted is gone, as --no-wait asks")
 	}
 	for _, group := range [][]verify.Subject{subjects, checks} {
 		if err := r.verdict(ctx, r.verifier.WaitAll(ctx, group)); err != nil {

@@ -24,6 +24,12 @@ func (p *Plan) decide(ctx context.Context, d *draft, records *ledger.Ledger) err
 	}
 	d.Change.Before, d.Change.Fields = live, p.Diff(ctx, o, live, want, d.reply.Replaces...)
 	p.noteDrift(ctx, d.Step)
+	if len(o.Traits.Images) > 0 && live != nil && (d.Node.KeepEdits || p.OnConflict == "live") {
+		// Others' values stay, so the images that will run are those of the merged fields.
+		if merged, err := o.Type.Traits(want, o.Address, o.Target); err == nil {
+			d.Change.Images = merged.Images
+		}
+	}
 	if live != nil && want != nil {
 		if reason := Join(replacedFields(d.Change.Fields), p.recreation(d.Step, records)); reason != "" {
 			p.replace(ctx, d, records, reason)

@@ -23,6 +23,7 @@ type yamlReader struct {
 	deepest  int  // the greatest depth inside the value being read
 	stopped  bool // by a limit
 	hasBang  bool // the text may have a tag that is just !
+	manifest bool // the document being read is a Kubernetes object
 }
 
 type anchor struct {
@@ -42,6 +43,7 @@ func readYAML(f *File) ([]*Node, schema.Diagnostics) {
 			r.problems.Add(yamlProblem(f, err))
 			break
 		}
+		r.manifest = hasKey(document.Content[0], "apiVersion") && hasKey(document.Content[0], "kind")
 		if root := r.value(document.Content[0], nil, 1); root.Kind != Null {
 			documents = append(documents, root)
 		}
@@ -50,6 +52,20 @@ func readYAML(f *File) ([]*Node, schema.Diagnostics) {
 		return nil, r.problems.List()
 	}
 	return documents, nil
+}
+
+// repeats reports whether a map has this very member already. It searches, so it passes over large maps.
+func repeats(n, key, value *Node) bool {
+	return len(n.Keys) <= 1000 && n.Get(key.Text) != nil && schema.Equal(n.Get(key.Text).Value(), value.Value())
+}
+
+func hasKey(y *yaml.Node, name string) bool {
+	for i := 0; y.Kind == yaml.MappingNode && i < len(y.Content); i += 2 {
+		if y.Content[i].Value == name {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *yamlReader) value(y *yaml.Node, parent *Node, depth int) *Node {
@@ -149,6 +165,8 @@ func (r *yamlReader) members(n *Node, y *yaml.Node, depth int) {
 		case key.Kind >= List:
 			d := r.problems.Errorf(r.file.At(key.Line, key.Column), "a key must be a string, and this is %v", key.Kind)
 			d.Suggestion = "an expression is written ${{ … }}; text that starts with { or [ needs quotes"
+		case r.manifest && !r.stopped && repeats(n, key, value):
+			// Templates often say the same thing twice, and kubectl lets them.
 		default:
 			n.Keys, n.Items = append(n.Keys, key), append(n.Items, value)
 		}
