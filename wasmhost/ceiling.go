@@ -63,10 +63,11 @@ func permitObjects(ceiling *schema.Grants, asked schema.KubernetesGrant) error {
 	return nil
 }
 
-// mayUseObject takes a grant without namespaces to cover them all.
+// mayUseObject takes a grant without namespaces to cover them all. The namespace ""
+// is one that only the kubeconfig can tell, so any will do until a request names it.
 func mayUseObject(g *schema.Grants, kind, namespace, verb string) bool {
 	return slices.ContainsFunc(g.Kubernetes, func(k schema.KubernetesGrant) bool {
-		return matches(k.Kinds, kind) && matches(k.Verbs, verb) && (len(k.Namespaces) == 0 || matches(k.Namespaces, namespace))
+		return matches(k.Kinds, kind) && matches(k.Verbs, verb) && (len(k.Namespaces) == 0 || namespace == "" || matches(k.Namespaces, namespace))
 	})
 }
 

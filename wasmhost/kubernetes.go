@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -139,7 +140,16 @@ func (s *session) permitObject(kind *ClusterKind, namespace, verb string) error 
 		scope = "*"
 	}
 	return s.permit(objectGrant(kind.Kind, scope, verb), func(g *schema.Grants) bool {
-		return mayUseObject(g, kind.Kind, scope, verb) || g == &s.asked && mayUseObject(g, kind.Kind, namespace, verb)
+		return mayUseObject(g, kind.Kind, scope, verb) ||
+			g == &s.asked && (mayUseObject(g, kind.Kind, namespace, verb) || leavesNamespaceOpen(g, kind.Kind, verb))
+	})
+}
+
+// leavesNamespaceOpen reports whether a manifest asks for a kind in the namespace "",
+// which is how it speaks of one that the kubeconfig or --namespace picks.
+func leavesNamespaceOpen(asked *schema.Grants, kind, verb string) bool {
+	return slices.ContainsFunc(asked.Kubernetes, func(k schema.KubernetesGrant) bool {
+		return matches(k.Kinds, kind) && matches(k.Verbs, verb) && slices.Contains(k.Namespaces, "")
 	})
 }
 

@@ -108,8 +108,8 @@ func (c *client) put(body object.Object, o *sdk.Options) (object.Object, error) 
 func (c *client) restore(r *request, live, fields object.Object) (object.Object, error) {
 	was, fields := recall(r.Memory), fields.Clone()
 	if live != nil {
-		ours := fieldset.SetBy(*r.Current, fieldset.Layout(live))
-		fieldset.Owned(fieldset.Of(live), isOther).Minus(ours).Copy(fields, live)
+		managers := fieldset.Of(live)
+		fieldset.Owned(managers, isOther).Minus(fieldset.Owned(managers, isBelay)).Within(fieldset.Layout(live)).Copy(fields, live)
 	}
 	if was.Stamps == nil && was.Managers == nil {
 		was.Stamps = stampsFor(live, fields, r.Options)

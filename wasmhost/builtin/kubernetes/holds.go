@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/fieldset"
 	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
 	"github.com/belay-run/belay/wasmhost/sdk"
 )
@@ -117,7 +118,7 @@ func madeByController(ref object.Ref, o object.Object) bool {
 	switch {
 	case o.Terminating():
 		return true
-	case o.Annotation(ownerStamp) != "":
+	case slices.ContainsFunc(fieldset.Of(o), isBelay): // not by its stamp, which controllers copy
 		return false
 	}
 	return len(o.List("metadata", "ownerReferences")) > 0 ||

@@ -57,10 +57,18 @@ func (s *survey) planning() bool { return s.Purpose != sdk.ToConfirm && s.Purpos
 // where it is, whatever the default namespace may be by now.
 func refOf(r *request) object.Ref {
 	ref := r.Spec.Ref()
-	if ref.Namespace == "" && r.Purpose != sdk.ToPlan && r.Record != nil && r.Record.Fields != nil {
-		ref.Namespace = r.Record.Fields.Ref().Namespace
+	if ref.Namespace == "" && r.Purpose != sdk.ToPlan {
+		ref.Namespace = homeOf(r)
 	}
 	return ref
+}
+
+// homeOf returns the namespace that an object was applied to, if any.
+func homeOf(r *request) string {
+	if r.Record == nil || r.Record.Fields == nil {
+		return ""
+	}
+	return r.Record.Fields.Ref().Namespace
 }
 
 func (c *client) begin(r *request) *survey {
@@ -69,8 +77,13 @@ func (c *client) begin(r *request) *survey {
 	if s.served {
 		s.manifest, s.reply.Identity = placed(s.manifest, s.at), s.at.String()
 	}
-	if s.reply.Err == nil && s.planning() && !s.servedAsWritten() && !strings.Contains(s.at.Group(), ".") {
-		s.reply.Err = unserved(s.manifest.Ref(), s.at, s.served) // no definition can add to such a group
+	switch home := homeOf(r); {
+	case s.reply.Err != nil || !s.planning():
+	case !s.servedAsWritten() && !strings.Contains(s.at.Group(), "."): // no definition can add to such a group
+		s.reply.Err = unserved(s.manifest.Ref(), s.at, s.served)
+	case s.served && home != "" && home != s.at.Namespace:
+		s.reply.Err = fmt.Errorf("it was applied to the namespace %s, and the default one is now %s; "+
+			"pass --namespace %[1]s, or another --name for a second install", home, s.at.Namespace)
 	}
 	return s
 }
@@ -136,7 +149,7 @@ func (s *survey) asLeft() bool {
 func (c *client) conclude(s *survey, all []*survey) (err error) {
 	if s.planning() && s.desired == nil {
 		s.desired = s.manifest
-		s.noteUnserved()
+		s.noteUnserved(all)
 	}
 	s.askToReinstall()
 	changes := !s.planning() || !s.current.Equal(s.desired)
@@ -155,10 +168,10 @@ func (c *client) conclude(s *survey, all []*survey) (err error) {
 	return err
 }
 
-func (s *survey) noteUnserved() {
+func (s *survey) noteUnserved(all []*survey) {
 	if !s.servedAsWritten() && s.live != nil {
 		s.reply.Later = "the cluster doesn't serve " + s.manifest.Text("apiVersion") + " yet"
-	} else if !s.servedAsWritten() {
+	} else if !s.servedAsWritten() && !slices.ContainsFunc(all, s.isRedefinedBy) {
 		s.note("the cluster doesn't serve its kind yet")
 	}
 }

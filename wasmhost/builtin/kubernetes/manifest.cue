@@ -15,7 +15,8 @@ _containers: #"["Namespace", "CustomResourceDefinition", "PersistentVolumeClaim"
 
 _group:     #"(spec.apiVersion contains "/" ? split(spec.apiVersion, "/")[0] : "")"#
 _custom:    #"(spec.apiVersion matches "\\..*/" && !(spec.apiVersion matches "^(admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\\.apiserver|networking|node|rbac\\.authorization|resource|scheduling|storage)\\.k8s\\.io/"))"#
-_namespace: #"(spec.kind in \#(_global) && !\#(_custom) ? "" : (spec.metadata.namespace ?? "") != "" ? spec.metadata.namespace : target.namespace)"#
+_clusterWide: #"(spec.kind in \#(_global) && !\#(_custom))"#
+_namespace: #"(\#(_clusterWide) ? "" : (spec.metadata.namespace ?? "") != "" ? spec.metadata.namespace : target.namespace)"#
 _installer: #"(spec.metadata.annotations?.["belay/lifecycle"] ?? "") == "installer""#
 _installs:  #"(spec.metadata.annotations?.["belay/installs"] ?? "")"#
 _outputs:   #"(\#(_installer) ? map(filter(split(replace(replace(replace(\#(_installs), "\n", ","), "\t", ","), " ", ","), ","), # != ""), split(#, ":")) : [])"#
@@ -112,7 +113,7 @@ types: "kubernetes.object": {
 
 	// Besides the object itself: a workload's pods, what a container holds, an installer's outputs.
 	grants: #"""
-		let namespace = \#(_namespace); let here = [namespace == "" ? "*" : namespace]; let outputs = \#(_outputs);
+		let here = [\#(_clusterWide) ? "*" : \#(_namespace)]; let outputs = \#(_outputs);
 		{kubernetes: concat(
 			[{kinds: [spec.kind], namespaces: here, verbs: ["get", "list", "patch", "delete"]}],
 			spec.kind in \#(_workloads) ? [{kinds: ["Pod"], namespaces: here, verbs: ["list"]}] : [],
@@ -160,7 +161,7 @@ evaluators: kubernetes: {
 		message: "apiVersion, kind and name go together"
 	}]
 	grants: #"""
-		let namespace = spec.namespace ?? target.namespace; let here = [namespace == "" ? "*" : namespace];
+		let here = [spec.namespace ?? target.namespace];
 		(spec.name ?? "") == "" ? {} : {kubernetes: [{kinds: [spec.kind], namespaces: here, verbs: ["get"]}, {kinds: ["Pod"], namespaces: here, verbs: ["list"]}]}
 		"""#
 }
