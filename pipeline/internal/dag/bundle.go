@@ -74,7 +74,10 @@ func (in *instance) checks(written *validate.Check) []*Check {
 		wanted, decided := written.When.Test(e.on(t).context(written.When))
 		if known = known && decided; wanted || !decided {
 			check := e.on(t).newCheck(written)
-			check.Name, checks = name, append(checks, check)
+			if check.Name = name; t.Name != schema.Local {
+				check.Name += "@" + t.Name
+			}
+			checks = append(checks, check)
 		}
 	}
 	if !known {
