@@ -1,17 +1,15 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/belay-run/belay/cmd/belay/internal/progress"
+	"github.com/belay-run/belay/cmd/belay/internal/report"
 	"github.com/belay-run/belay/cmd/belay/internal/screen"
 	"github.com/belay-run/belay/cmd/belay/internal/view"
-	"github.com/belay-run/belay/cmd/belay/internal/watchdog"
 	"github.com/belay-run/belay/runner"
 	"github.com/belay-run/belay/schema"
 )
@@ -27,10 +25,13 @@ type app struct {
 	json       bool
 	verbose    bool
 	eventsFile string
+	savedPlan  string // to write or to carry out
+	reports    []reportFile
 
 	started  bool  // the command line was understood
 	document []any // the parts of the JSON document
 	warnings schema.Diagnostics
+	facts    report.Facts // for reports and annotations
 }
 
 func newApp(std stdio) *app {
@@ -58,6 +59,11 @@ func (a *app) command(cmd *cobra.Command, do action, groups ...flagGroup) *cobra
 		a.started = true
 		if n := len(names); n > 0 && names[n-1] == "[BUNDLE]" && len(args) == n {
 			a.opts.Path = args[n-1]
+		}
+		if cmd.Flag("report") != nil {
+			if err := a.openReports(cmd, args); err != nil {
+				return err
+			}
 		}
 		if cmd.Flag("state") != nil {
 			if err := a.readEnvironment(); err != nil {
@@ -88,55 +94,6 @@ func (a *app) readEnvironment() error {
 		}
 	}
 	return nil
-}
-
-// call runs one of the runner's functions with the options that the flags set,
-// with its progress shown, and under the watchdog until the bundle has loaded.
-func call[T any](ctx context.Context, a *app, f func(context.Context, runner.Options) (T, error)) (result T, err error) {
-	opts := a.opts
-	opts.Events = a.progress.Event
-	defer a.progress.Close()
-	if a.eventsFile != "" {
-		log, err := a.openEventLog()
-		if err != nil {
-			return result, err
-		}
-		defer log.close()
-		opts.Events = func(e schema.Event) { log.write(e); a.progress.Event(e) }
-	}
-	if opts.Path == "-" {
-		// The time that the pipe's writer takes to start isn't the bundle's.
-		in := bufio.NewReader(a.in)
-		if _, err := await(ctx, func() ([]byte, error) { return in.Peek(1) }); ctx.Err() != nil {
-			return result, err
-		}
-		opts.Stdin = in
-	}
-	limits := watchdog.Limits{Time: 30 * time.Second, Heap: 2 << 30}
-	return watchdog.Run(ctx, limits, func(loaded func()) (T, error) {
-		opts.Loaded = loaded
-		return f(ctx, opts)
-	})
-}
-
-// await makes a read that can't be cancelled give way to ctx.
-func await[T any](ctx context.Context, read func() (T, error)) (T, error) {
-	type answer struct {
-		value T
-		err   error
-	}
-	answers := make(chan answer, 1)
-	go func() {
-		value, err := read()
-		answers <- answer{value, err}
-	}()
-	select {
-	case got := <-answers:
-		return got.value, got.err
-	case <-ctx.Done():
-		var none T
-		return none, ctx.Err()
-	}
 }
 
 // show gives a command's result: with --json as part of the document (a struct, or

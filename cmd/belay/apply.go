@@ -13,7 +13,6 @@ import (
 )
 
 func (a *app) applyCommand() *cobra.Command {
-	var saved string
 	cmd := &cobra.Command{
 		Use:   "apply [BUNDLE]",
 		Short: "Make the changes, verify them, and undo them on failure",
@@ -27,16 +26,16 @@ ahead, unless the plan deletes, replaces or overwrites something: that takes
   belay apply site --params prod.yaml --allow-delete 'page*' --message 'new look'
   helm template shop ./chart | belay apply - --name shop`,
 	}
-	flagSet{cmd: cmd}.text(&saved, "plan", "FILE", "carry out this saved plan, without asking")
+	flagSet{cmd: cmd}.text(&a.savedPlan, "plan", "FILE", "carry out this saved plan, without asking")
 	return a.command(cmd, func(ctx context.Context, _ []string) error {
-		if saved == "" {
+		if a.savedPlan == "" {
 			return a.execute(ctx, runner.Apply)
 		}
 		if err := a.refuseReplanning(cmd); err != nil {
 			return err
 		}
 		return a.execute(ctx, func(ctx context.Context, opts runner.Options) (*schema.Result, error) {
-			return runner.ApplyPlan(ctx, opts, saved)
+			return runner.ApplyPlan(ctx, opts, a.savedPlan)
 		})
 	}, a.filterFlags, a.convergeFlags, a.runFlags)
 }
@@ -84,6 +83,7 @@ func (a *app) execute(ctx context.Context, f func(context.Context, runner.Option
 		a.opts.Confirm = func(plan *schema.Plan) (bool, error) { return a.confirm(ctx, plan) }
 	}
 	a.opts.Planned = func(plan *schema.Plan) {
+		a.facts.Plan = plan
 		a.warn(plan.Diagnostics)
 		a.progress.Expect(plan)
 		part := document.Members{"changes": plan.Changes, "violations": plan.Violations, "summary": plan.Summary}
@@ -99,6 +99,7 @@ func (a *app) execute(ctx context.Context, f func(context.Context, runner.Option
 		a.document = append(a.document, &schema.Result{Status: schema.RunFailed})
 		return err
 	}
+	a.facts.Result = result
 	a.show(result, func(p *screen.Printer) { view.Result(p, result) })
 	if err != nil {
 		return runFailure{err, result}

@@ -36,7 +36,9 @@ func (h hinted) Unwrap() error { return h.error }
 
 // An ending is how a command ended, for people and for the JSON document.
 type ending struct {
-	code        int
+	code int
+	told bool // the result, just above, has the error in full
+
 	Error       string             `json:"error,omitempty"`
 	Diagnostics schema.Diagnostics `json:"diagnostics,omitempty"`
 	Refusals    schema.Refusals    `json:"refusals,omitempty"`
@@ -48,27 +50,38 @@ type ending struct {
 func (a *app) finish(ctx context.Context, err error) int {
 	end := a.classify(ctx, err)
 	a.progress.Aside(end.print)
+	if err := a.writeReports(end); err != nil {
+		a.alsoFail(&end, err)
+	}
 	if a.json {
 		end.Diagnostics = append(a.warnings, end.Diagnostics...)
 		text, err := document.Encode(append(a.document, end)...)
 		if err != nil {
-			a.document = nil
-			return a.finish(ctx, fmt.Errorf("can't write the result as JSON: %w", err))
+			a.alsoFail(&end, fmt.Errorf("can't write the result as JSON: %w", err))
+			text, _ = document.Encode(end) // which is plain text
 		}
 		a.stdout.Raw(text)
 	}
 	if err := a.stdout.Flush(); err != nil && !errors.Is(err, syscall.EPIPE) {
-		a.progress.Aside(ending{Error: "can't write the result: " + err.Error()}.print)
-		if end.code == 0 || end.code == exitChanges {
-			return exitFailed
-		}
+		a.alsoFail(&end, fmt.Errorf("can't write the result: %w", err))
 	}
 	return end.code
+}
+
+// alsoFail reports output that was lost. That fails a command which hasn't failed already.
+func (a *app) alsoFail(end *ending, err error) {
+	a.progress.Aside(ending{Error: err.Error()}.print)
+	if end.code == 0 || end.code == exitChanges {
+		end.code, end.Error = exitFailed, err.Error()
+	}
 }
 
 func (a *app) classify(ctx context.Context, err error) ending {
 	if err == nil {
 		return ending{}
+	}
+	if ctx.Err() != nil { // whatever failed, or looked unready, may have done so for that reason
+		return ending{code: exitInterrupted, Error: "interrupted"}
 	}
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return ending{code: int(code)}
@@ -77,13 +90,9 @@ func (a *app) classify(ctx context.Context, err error) ending {
 	failure, ran := errors.AsType[runFailure](err)
 	locked, isLocked := errors.AsType[schema.Locked](err)
 	switch {
-	case ctx.Err() != nil:
-		end.code, end.Error = exitInterrupted, "interrupted"
 	case ran: // whatever the cause: codes 3 to 5 promise that nothing was changed
 		end.Hints = a.failureHints(failure.result)
-		if !a.json && screen.IsTerminal(a.out) { // the result above has it in full
-			end.Error = view.Gist(end.Error)
-		}
+		end.told = !a.json && screen.IsTerminal(a.out)
 	case errors.As(err, &end.Diagnostics):
 		end.code = exitInvalid
 	case errors.As(err, &end.Refusals):
@@ -103,6 +112,8 @@ func (end ending) print(p *screen.Printer) {
 		view.Diagnostics(p, end.Diagnostics)
 	case end.Refusals != nil:
 		view.Refusals(p, end.Refusals)
+	case end.told:
+		p.Wrap(screen.Alarm.Of("error: "), view.Gist(end.Error))
 	case end.Error != "":
 		p.Wrap(screen.Alarm.Of("error: "), end.Error)
 	}

@@ -11,9 +11,13 @@ func (a *app) nameFlags(cmd *cobra.Command) {
 	f.pairs(&a.opts.Params, "param", "set a param")
 	f.list(&a.opts.ParamFiles, "params", "FILE", "read params from YAML, JSON or CUE")
 	f.text(&a.opts.Name, "name", "NAME", "name the bundle, and so its state")
-	f.text(&a.opts.Root, "root", "DIR", "let the bundle read files under this wider folder")
+	a.rootFlag(cmd)
 	f.text(&a.opts.MaxGrants, "max-grants", "FILE", "allow the bundle no more than these grants")
 	flagSet{cmd: cmd}.toggle(&a.opts.Trace, "trace", "time each stage and handler call")
+}
+
+func (a *app) rootFlag(cmd *cobra.Command) {
+	flagSet{cmd, "Bundle"}.text(&a.opts.Root, "root", "DIR", "let the bundle read files under this wider folder")
 }
 
 // bundleFlags are for commands that read the whole bundle.
@@ -89,6 +93,7 @@ func (a *app) runFlags(cmd *cobra.Command) {
 	a.lockFlags(cmd)
 	a.judgeFlags(cmd)
 	a.verboseFlag(cmd)
+	a.reportFlag(cmd)
 
 	f := flagSet{cmd, "Policies and consent"}
 	f.toggle(&a.opts.Yes, "yes,y", "agree to every change without being asked")

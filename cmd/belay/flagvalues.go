@@ -110,6 +110,9 @@ func (f flagSet) choice(into *string, name, usage string, words ...string) {
 		*into = s
 		return nil
 	})
-	// This fails only if the flag is missing or has a completion already.
-	_ = f.cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+	complete(f.cmd, name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func complete(cmd *cobra.Command, flag string, with cobra.CompletionFunc) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, with) // it fails only if the flag is missing or has a completion already
 }

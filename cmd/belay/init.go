@@ -50,11 +50,8 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 func writeStarter(dir, format string) (file string, err error) {
-	for _, extension := range []string{"cue", "yaml", "yml", "json"} {
-		existing := filepath.Join(dir, "belay."+extension)
-		if _, err := os.Lstat(existing); err == nil {
-			return "", schema.Invalid("there is a bundle already: %s", existing)
-		}
+	if existing := bundleFileIn(dir); existing != "" {
+		return "", schema.Invalid("there is a bundle already: %s", existing)
 	}
 	absolute, err := filepath.Abs(dir)
 	if err = errors.Join(err, os.MkdirAll(dir, 0o777)); err != nil {
@@ -67,6 +64,17 @@ func writeStarter(dir, format string) (file string, err error) {
 		return "", fmt.Errorf("can't write the bundle: %w", err)
 	}
 	return file, nil
+}
+
+// bundleFileIn returns the main file of the bundle in a folder, or "" if there is none.
+func bundleFileIn(dir string) string {
+	for _, extension := range []string{"cue", "yaml", "yml", "json"} {
+		file := filepath.Join(dir, "belay."+extension)
+		if _, err := os.Lstat(file); err == nil {
+			return file
+		}
+	}
+	return ""
 }
 
 // bundleName makes a valid name of a folder's.

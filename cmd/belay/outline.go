@@ -19,6 +19,7 @@ func (a *app) withOutline(show func(*schema.Outline) error) action {
 		if err != nil {
 			return err
 		}
+		a.facts.Outline = outline
 		a.warn(outline.Diagnostics)
 		return show(outline)
 	}
@@ -37,7 +38,7 @@ This needs no state and no target. A param that has no value counts as unknown.`
 			p.Wrap("", screen.Spaced(" ", o.Bundle, screen.Green.Of("is valid")), ": ", view.Count(len(o.Nodes), "resource"), ".")
 		})
 		return nil
-	}), a.bundleFlags)
+	}), a.bundleFlags, a.reportFlag)
 }
 
 func (a *app) graphCommand() *cobra.Command {

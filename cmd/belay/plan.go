@@ -13,7 +13,6 @@ import (
 
 func (a *app) planCommand() *cobra.Command {
 	var detailed bool
-	var out string
 	cmd := a.command(&cobra.Command{
 		Use:   "plan [BUNDLE]",
 		Short: "Show what apply would change",
@@ -27,8 +26,8 @@ unless that is only for what --max-grants withholds.
   belay plan --policy ./policies --out release.plan --detailed-exitcode`,
 	}, func(ctx context.Context, _ []string) error {
 		plan, err := call(ctx, a, func(ctx context.Context, opts runner.Options) (*schema.Plan, error) {
-			if out != "" {
-				return runner.SavePlan(ctx, opts, out)
+			if a.savedPlan != "" {
+				return runner.SavePlan(ctx, opts, a.savedPlan)
 			}
 			return runner.Plan(ctx, opts)
 		})
@@ -40,20 +39,21 @@ unless that is only for what --max-grants withholds.
 				a.note("apply would be refused: " + beyond.Error())
 			}
 		}
-		if err == nil && out != "" {
-			a.note("saved; carry it out with " + a.suggest("apply", "--plan", out))
+		if err == nil && a.savedPlan != "" {
+			a.note("saved; carry it out with " + a.suggest("apply", "--plan", a.savedPlan))
 		}
 		if err == nil && detailed && view.HasChanges(plan) {
 			return exitCode(exitChanges)
 		}
 		return err
-	}, a.liveFlags, a.filterFlags, a.convergeFlags, a.judgeFlags, a.verboseFlag)
-	flagSet{cmd: cmd}.text(&out, "out", "FILE", "save the plan, for belay apply --plan")
+	}, a.liveFlags, a.filterFlags, a.convergeFlags, a.judgeFlags, a.verboseFlag, a.reportFlag)
+	flagSet{cmd: cmd}.text(&a.savedPlan, "out", "FILE", "save the plan, for belay apply --plan")
 	flagSet{cmd: cmd}.toggle(&detailed, "detailed-exitcode", "exit with 2 if there are changes")
 	return cmd
 }
 
 func (a *app) showPlan(plan *schema.Plan) {
+	a.facts.Plan = plan
 	a.warn(plan.Diagnostics)
 	a.show(plan, func(p *screen.Printer) { view.Plan(p, plan, a.verbose) })
 }
@@ -71,11 +71,12 @@ today. Nothing is changed. The exit code is 2 if anything has drifted.`,
 		if err != nil {
 			return err
 		}
+		a.facts.Drift = plan
 		a.warn(plan.Diagnostics)
 		a.show(plan, func(p *screen.Printer) { view.Drift(p, plan, a.verbose) })
 		if len(plan.Changes) > 0 {
 			return exitCode(exitChanges)
 		}
 		return nil
-	}, a.liveFlags, a.filterFlags, a.verboseFlag)
+	}, a.liveFlags, a.filterFlags, a.verboseFlag, a.reportFlag)
 }

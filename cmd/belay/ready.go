@@ -35,7 +35,9 @@ It needs no cluster. The exit code is 1 unless the object is ready.`,
 		if err != nil {
 			return err
 		}
-		a.show(verdict, func(p *screen.Printer) { p.Block("", strings.TrimSuffix(string(verdict.State)+": "+verdict.Reason, ": ")+"\n") })
+		a.show(verdict, func(p *screen.Printer) {
+			p.Block("", strings.TrimSuffix(string(verdict.State)+": "+verdict.Reason, ": ")+"\n")
+		})
 		if verdict.State != schema.Ready {
 			return exitCode(exitFailed)
 		}

@@ -23,7 +23,7 @@ Exit codes: 0 success, 1 failed or not ready, 2 changes or drift (when asked),
 	root.SetErr(a.err)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document on standard output, on failure too")
 
-	group(root, "Write a bundle:", a.initCommand(), a.validateCommand(), a.graphCommand(), a.renderCommand())
+	group(root, "Write a bundle:", a.initCommand(), a.validateCommand(), a.graphCommand(), a.renderCommand(), a.schemaCommand())
 	group(root, "Change things:", a.planCommand(), a.showCommand(), a.applyCommand(), a.destroyCommand(), a.revertCommand())
 	group(root, "Look at what is installed:", a.statusCommand(), a.driftCommand(), a.outputCommand(),
 		a.historyCommand(), a.logsCommand(), a.readyCommand())

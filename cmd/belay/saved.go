@@ -23,7 +23,7 @@ func (a *app) showCommand() *cobra.Command {
 			a.showPlan(plan)
 		}
 		return err
-	}, a.verboseFlag)
+	}, a.verboseFlag, a.reportFlag)
 }
 
 // refuseReplanning fails if a flag would shape a plan that has been made already.

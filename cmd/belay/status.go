@@ -30,12 +30,13 @@ unless all of them are ready.`,
 		if err != nil {
 			return err
 		}
+		a.facts.Status = report
 		a.show(report, func(p *screen.Printer) { view.Status(p, report) })
 		if !report.Ready {
 			return exitCode(exitFailed)
 		}
 		return nil
-	}, a.liveFlags, a.filterFlags, a.scaleFlag)
+	}, a.liveFlags, a.filterFlags, a.scaleFlag, a.reportFlag)
 }
 
 func (a *app) outputCommand() *cobra.Command {

@@ -31,7 +31,12 @@ func Encode(parts ...any) (string, error) {
 			return "", err
 		}
 	}
-	data, err := marshal(merged, "  ")
+	return Indented(merged)
+}
+
+// Indented encodes v on many lines.
+func Indented(v any) (string, error) {
+	data, err := marshal(v, "  ")
 	return escapeUnsafe(string(data)), err
 }
 
@@ -50,7 +55,7 @@ func marshal(v any, indent string) ([]byte, error) {
 	return b.Bytes(), err
 }
 
-// escapeUnsafe escapes the controls that JSON allows in strings, but a terminal may obey.
+// escapeUnsafe escapes what JSON allows in strings, but a terminal or a CI system may obey.
 func escapeUnsafe(text string) string {
 	var b strings.Builder
 	for _, r := range text {
@@ -60,7 +65,7 @@ func escapeUnsafe(text string) string {
 			b.WriteRune(r)
 		}
 	}
-	return b.String()
+	return screen.Defuse(b.String())
 }
 
 // filled returns v with empty lists in place of nil ones, which it sets in place

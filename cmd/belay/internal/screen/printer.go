@@ -14,9 +14,9 @@ import (
 // A Printer writes lines to one stream. It buffers them until [Printer.Flush],
 // and is not safe for concurrent use.
 type Printer struct {
-	Color bool
-	Live  bool       // the cursor can be moved
-	Width func() int // in columns; 0 means no limit
+	Paint func(style Style, text string) string // nil for plain text
+	Live  bool                                  // the cursor can be moved
+	Width func() int                            // in columns; 0 means no limit
 
 	w       *bufio.Writer
 	printed bool // since the last gap
@@ -28,13 +28,32 @@ func New(w io.Writer, getenv func(string) string) *Printer {
 	p := &Printer{w: bufio.NewWriter(w), Width: func() int { return 0 }}
 	if file, ok := w.(*os.File); ok && IsTerminal(w) {
 		p.Live = getenv("TERM") != "dumb"
-		p.Color = p.Live && getenv("NO_COLOR") == ""
+		if p.Live && getenv("NO_COLOR") == "" {
+			p.Paint = colour
+		}
 		p.Width = func() int {
 			columns, _, _ := term.GetSize(int(file.Fd()))
 			return columns
 		}
 	}
 	return p
+}
+
+func colour(style Style, text string) string {
+	if style == Plain {
+		return text
+	}
+	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
+}
+
+// Capture returns what print prints, with no limit on the width. Paint may be nil.
+func Capture(paint func(Style, string) string, print func(*Printer)) string {
+	var b strings.Builder
+	p := New(&b, nil)
+	p.Paint = paint
+	print(p)
+	_ = p.Flush() // a builder takes everything
+	return b.String()
 }
 
 // IsTerminal reports whether the stream is a terminal.
@@ -58,13 +77,15 @@ func (p *Printer) Print(parts ...any) {
 		p.Raw("\n")
 	}
 	p.gap, p.printed = false, true
+	var line strings.Builder
 	for _, span := range Join(parts...) {
-		if p.Color && span.Style != Plain {
-			p.Raw("\x1b[" + string(span.Style) + "m" + Escape(span.Text) + "\x1b[0m")
+		if text := Escape(span.Text); p.Paint != nil {
+			line.WriteString(p.Paint(span.Style, text))
 		} else {
-			p.Raw(Escape(span.Text))
+			line.WriteString(text)
 		}
 	}
+	p.Raw(Defuse(line.String()))
 }
 
 // Line writes the parts as one line, however long.
@@ -78,64 +99,4 @@ func (p *Printer) Block(prefix any, text string) {
 	for line := range strings.Lines(text) {
 		p.Line(prefix, strings.TrimRight(line, "\r\n"))
 	}
-}
-
-// Wrap writes head and then the body, which goes on below its own start after a
-// line break or where the terminal ends.
-func (p *Printer) Wrap(head any, body ...any) {
-	line := Join(head)
-	column, limit := line.Width(), p.Width()
-	indent := column
-	if limit > 0 && indent > limit/2 {
-		indent = 4
-	}
-	for _, word := range words(Join(body...)) {
-		size := Text{word}.Width()
-		tooLong := limit > 0 && column+size > limit && column > indent && strings.TrimSpace(word.Text) != ""
-		if word.Text == "\n" || tooLong {
-			p.Line(trimRight(line))
-			line, column = Join(strings.Repeat(" ", indent)), indent
-		}
-		if word.Text != "\n" {
-			line, column = extend(line, word), column+size
-		}
-	}
-	p.Line(trimRight(line))
-}
-
-// words splits t into words, single spaces and single line breaks.
-func words(t Text) Text {
-	var out Text
-	for _, span := range t {
-		for rest := strings.ReplaceAll(span.Text, "\r\n", "\n"); rest != ""; {
-			n := strings.IndexAny(rest, " \n")
-			if n < 0 {
-				n = len(rest)
-			}
-			n = max(n, 1)
-			out, rest = append(out, Span{span.Style, rest[:n]}), rest[n:]
-		}
-	}
-	return out
-}
-
-// extend adds a word to the line. Words in one style share a span, unless it is
-// plain, where that saves no escape sequence.
-func extend(line Text, word Span) Text {
-	if last := len(line) - 1; last >= 0 && word.Style != Plain && line[last].Style == word.Style {
-		line[last].Text += word.Text
-		return line
-	}
-	return append(line, word)
-}
-
-func trimRight(t Text) Text {
-	for len(t) > 0 {
-		last := &t[len(t)-1]
-		if last.Text = strings.TrimRight(last.Text, " "); last.Text != "" {
-			break
-		}
-		t = t[:len(t)-1]
-	}
-	return t
 }

@@ -2,7 +2,6 @@ package screen
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -76,6 +75,15 @@ func Spaced(gap string, parts ...any) Text {
 	return t
 }
 
+// String returns t unstyled and unescaped.
+func (t Text) String() string {
+	var b strings.Builder
+	for _, span := range t {
+		b.WriteString(span.Text)
+	}
+	return b.String()
+}
+
 // Width returns the number of columns that t takes on one line.
 func (t Text) Width() int {
 	n := 0
@@ -98,28 +106,6 @@ func runeWidth(r rune) int {
 		return 2
 	}
 	return 1
-}
-
-// Unsafe reports whether r could command a terminal, or reorder what it shows.
-func Unsafe(r rune) bool {
-	return r != '\t' && (unicode.IsControl(r) || r >= utf8.RuneSelf && unicode.Is(unicode.Bidi_Control, r))
-}
-
-// Escape spells out the unsafe characters of s, line breaks among them, as Go does.
-func Escape(s string) string {
-	s = strings.ToValidUTF8(s, "\uFFFD")
-	if !strings.ContainsFunc(s, Unsafe) {
-		return s
-	}
-	var b strings.Builder
-	for _, r := range s {
-		if Unsafe(r) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
 }
 
 // cut splits s after at most n columns.

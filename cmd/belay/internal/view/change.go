@@ -23,9 +23,9 @@ func changes(p *screen.Printer, all []schema.Change, verbose bool) *screen.Table
 		table.Row(
 			Marked(c.Action, screen.Bold.Of(c.Address)),
 			screen.Join(Word(c.Action), " ", screen.Dim.Of(c.Type)),
-			screen.Spaced("   ", inline, c.Reason, caveats(c)))
+			screen.Spaced("   ", inline, Why(c)))
 		if inline == nil {
-			table.Below(func() { fields(p, c, verbose) })
+			table.Below(func() { Fields(p, c, verbose) })
 		}
 	}
 	return table
@@ -45,6 +45,9 @@ func inlineField(c schema.Change, width int) screen.Text {
 	return text
 }
 
+// Why gives a change's reason, and what else a reader should know of it.
+func Why(c schema.Change) screen.Text { return screen.Spaced("   ", c.Reason, caveats(c)) }
+
 // caveats lists what a reader should know of a change, and its reason doesn't say.
 func caveats(c schema.Change) screen.Span {
 	var notes []string
@@ -63,7 +66,8 @@ func caveats(c schema.Change) screen.Span {
 	return screen.Yellow.Of("(", strings.Join(notes, ", "), ")")
 }
 
-func fields(p *screen.Printer, c schema.Change, verbose bool) {
+// Fields shows what a change does to each field, indented.
+func Fields(p *screen.Printer, c schema.Change, verbose bool) {
 	abridge := whole(c) && !verbose
 	table := &screen.Table{Indent: "    "}
 	for i, f := range c.Fields {

@@ -11,23 +11,19 @@ import (
 // Plan shows what a run would do. Unless verbose, it abridges long objects that
 // are created or deleted whole, and only counts unchanged exports and metadata.
 func Plan(p *screen.Printer, plan *schema.Plan, verbose bool) {
-	name := release(plan.Bundle, plan.Version)
+	name := Release(plan.Bundle, plan.Version)
 	empty := !HasChanges(plan)
 	if !empty {
 		p.Line(screen.Bold.Of("Plan for ", name))
 	}
 	changesByChild(p, plan, verbose)
-	p.Section("Exports", namedChanges(plan.Exports, verbose, empty))
-	p.Section("Metadata", namedChanges(plan.Metadata, verbose, empty))
-	p.Section("Resolved at apply", list(plan.ResolvedAtApply))
-	modules(p, plan.Modules)
-	p.Section("Policies", violations(plan.Violations))
-	p.Section("Images", images(plan.Images))
+	Particulars(p, plan, verbose)
+	Violations(p, plan.Violations)
 	p.Gap()
 	if empty {
 		p.Wrap("", screen.Green.Of("No changes."), " ", name, ": ", Count(plan.Summary["unchanged"], "resource"), " unchanged.")
 	} else {
-		p.Wrap(screen.Bold.Of("Plan: "), summary(plan), ".")
+		p.Wrap(screen.Bold.Of("Plan: "), Summary(plan), ".")
 	}
 	p.Gap()
 }
@@ -51,7 +47,8 @@ func HasChanges(plan *schema.Plan) bool {
 	return len(plan.Changes) > 0 || slices.ContainsFunc(plan.Exports, changed) || slices.ContainsFunc(plan.Metadata, changed)
 }
 
-func summary(plan *schema.Plan) screen.Text {
+// Summary counts a plan's changes by action.
+func Summary(plan *schema.Plan) screen.Text {
 	counts, irreversible := map[schema.Action]int{}, 0
 	for _, c := range plan.Changes {
 		counts[c.Action]++
@@ -90,67 +87,4 @@ func changesByChild(p *screen.Printer, plan *schema.Plan, verbose bool) {
 		}
 		p.Table(table)
 	}
-}
-
-func namedChanges(named []schema.NamedChange, verbose, emptyPlan bool) *screen.Table {
-	table, unchanged := &screen.Table{}, 0
-	for _, c := range named {
-		if c.Status == "unchanged" && !verbose {
-			unchanged++
-			continue
-		}
-		change := schema.FieldChange{Before: c.Before, After: c.After, Unknown: c.Unknown}
-		if c.Status == "unchanged" {
-			change.Before = nil
-		}
-		table.Row(Marked(c.Status, c.Name), Word(c.Status), transition(change, c.Status == "changed"))
-	}
-	if unchanged > 0 && !emptyPlan {
-		table.Row(screen.Dim.Of("· ", unchanged, " unchanged"))
-	}
-	return table
-}
-
-func list(items []string) *screen.Table {
-	table := &screen.Table{}
-	for _, item := range items {
-		table.Row(item)
-	}
-	return table
-}
-
-func modules(p *screen.Printer, changed []schema.ModuleChange) {
-	table := &screen.Table{}
-	for _, m := range changed {
-		table.Row(Marked(m.Status, m.Name), Word(m.Status), screen.Dim.Of("sha256 ", m.SHA256))
-		grants := &screen.Table{Indent: "      "}
-		for _, kind := range slices.Sorted(maps.Keys(m.Allow)) {
-			grants.Row("allow "+kind, Value(m.Allow[kind]))
-		}
-		if len(m.Allow) == 0 {
-			grants.Row("no grants")
-		}
-		table.Below(func() { p.Table(grants) })
-	}
-	p.Section("Modules", table)
-}
-
-func violations(found []schema.Violation) *screen.Table {
-	table := &screen.Table{}
-	for _, v := range found {
-		table.Row(Marked(v.Level, v.Policy), Word(v.Level), v.Address, v.Message)
-	}
-	return table
-}
-
-func images(all []schema.ContainerImage) *screen.Table {
-	table := &screen.Table{}
-	for _, image := range all {
-		container := screen.Join(image.Container)
-		if image.Init {
-			container = screen.Join(container, screen.Dim.Of(" (init)"))
-		}
-		table.Row(image.Kind+"/"+image.Name, container, image.Image)
-	}
-	return table
 }

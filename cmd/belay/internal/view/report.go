@@ -44,9 +44,9 @@ func Status(p *screen.Printer, r *schema.Report) {
 		verdict = screen.Alarm.Of("not ready")
 	}
 	if total == 0 {
-		p.Wrap("", release(r.Bundle, r.Version), " is ", verdict, ".")
+		p.Wrap("", Release(r.Bundle, r.Version), " is ", verdict, ".")
 	} else {
-		p.Wrap("", release(r.Bundle, r.Version), " is ", verdict, ": ", ready, " of ", total, " ready.")
+		p.Wrap("", Release(r.Bundle, r.Version), " is ", verdict, ": ", ready, " of ", total, " ready.")
 	}
 }
 

@@ -10,10 +10,18 @@ import (
 
 // Result shows how a run ended. Steps that went as planned are only counted.
 func Result(p *screen.Printer, r *schema.Result) {
+	Aftermath(p, r)
+	if r.Run != 0 || r.Status != schema.Succeeded { // else the plan has said that nothing changes
+		p.Gap()
+		p.Wrap("", Verdict(r), ".")
+	}
+}
+
+// Aftermath shows what failed or was left behind, how each machine fared, and the exports.
+func Aftermath(p *screen.Printer, r *schema.Result) {
 	failed, skipped, left, notes := &screen.Table{}, &screen.Table{}, &screen.Table{}, &screen.Table{}
-	counts, planned := map[schema.Outcome]int{}, plannedReasons(r.Plan)
+	planned := plannedReasons(r.Plan)
 	for _, s := range r.Steps {
-		counts[s.Outcome]++
 		name := Marked(s.Outcome, s.Address)
 		switch {
 		case s.Outcome == schema.Failed:
@@ -39,7 +47,6 @@ func Result(p *screen.Printer, r *schema.Result) {
 	if HasChanges(r.Plan) && r.Status == schema.Succeeded {
 		p.Section("Exports", Exports(r.Exports))
 	}
-	verdict(p, r, tally(counts, outcomes, "%d %s"))
 }
 
 // plannedReasons returns what the plan has said already.
@@ -58,9 +65,11 @@ func reported(r *schema.Result, c schema.CheckResult) bool {
 	})
 }
 
-func verdict(p *screen.Printer, r *schema.Result, counts string) {
-	if r.Run == 0 && r.Status == schema.Succeeded {
-		return // the plan has said that nothing changes
+// Verdict says how a run ended, and counts its steps by outcome.
+func Verdict(r *schema.Result) screen.Text {
+	counts := map[schema.Outcome]int{}
+	for _, s := range r.Steps {
+		counts[s.Outcome]++
 	}
 	headline := screen.Alarm.Of("Run ", r.Run, " ", r.Status)
 	switch {
@@ -71,8 +80,7 @@ func verdict(p *screen.Printer, r *schema.Result, counts string) {
 	case r.Status == schema.RolledBack:
 		headline = screen.Alarm.Of("Run ", r.Run, " failed and was rolled back")
 	}
-	p.Gap()
-	p.Wrap("", screen.Spaced(": ", headline, counts), ".")
+	return screen.Spaced(": ", headline, tally(counts, outcomes, "%d %s"))
 }
 
 func machines(all []schema.MachineResult) *screen.Table {

@@ -60,6 +60,12 @@ func yamlLeaf(leaf any) any {
 	switch leaf := leaf.(type) {
 	case schema.Unknown, schema.Secret, schema.Sealed, schema.Content:
 		return Value(leaf)
+	case string:
+		for line := range strings.Lines(leaf) {
+			if screen.Defuse(line) != line { // in double quotes the printer's escapes lose nothing
+				return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: leaf}
+			}
+		}
 	case json.Number:
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: leaf.String()}
 	}
@@ -80,8 +86,8 @@ func tally[K ~string](counts map[K]int, order []K, format string) string {
 	return strings.Join(parts, ", ")
 }
 
-// release names a bundle with its version, if it has one.
-func release(bundle, version string) string { return strings.TrimSpace(bundle + " " + version) }
+// Release names a bundle with its version, if it has one.
+func Release(bundle, version string) string { return strings.TrimSpace(bundle + " " + version) }
 
 // Gist shortens a message to its first and last lines: what failed, and its last words.
 func Gist(message string) string {

@@ -1,0 +1,149 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/cmd/belay/internal/screen"
+	"github.com/belay-run/belay/cmd/belay/internal/view"
+	"github.com/belay-run/belay/schema"
+)
+
+const (
+	maxMarkdown   = 60000 // bytes. A GitHub comment may have 65,536 characters, and a workflow may add some
+	maxColumns    = 400   // of one line
+	maxDiffLines  = 200   // of one change
+	unfoldedLines = 25    // a section up to this long may start open
+	sectionFrame  = 1000  // bytes kept back for a section's tags, its fences and its last line
+)
+
+// A section is a code block that folds. Users' text appears nowhere else, so
+// none of it can be markup, a link, a mention or a bot's command.
+type section struct {
+	title, language string
+	open            bool
+	text            string
+}
+
+func markdown(w io.Writer, f *Facts) error {
+	text := fmt.Sprintf("### belay %s%s\n\n**%s.**\n", f.Command, codeSuffix(view.Release(f.bundle())), f.headline())
+	plain := func(print func(*screen.Printer)) string { return screen.Capture(nil, print) }
+	sections := []section{
+		{"", "text", true, plain(f.problems)},
+		{view.Count(len(f.changes()), "change"), "diff", true, plain(f.listChanges)},
+		{"Checks", "text", f.Status != nil, plain(f.checks)},
+		{"Diffs", "diff", false, f.diffs()},
+	}
+	if f.Plan != nil {
+		sections = append(sections, section{"More of the plan", "text", false, plain(func(p *screen.Printer) { view.Particulars(p, f.Plan, false) })})
+	}
+	sections = slices.DeleteFunc(sections, func(s section) bool { return s.text == "" })
+	for i, room := range share(maxMarkdown-len(text)-len(sections)*sectionFrame, sections) {
+		text += sections[i].render(room)
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+// share divides the room: short sections get all they need, and long ones equal parts of the rest.
+func share(room int, sections []section) []int {
+	order, shares := make([]int, len(sections)), make([]int, len(sections))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(len(sections[a].text), len(sections[b].text)) })
+	for n, i := range order {
+		shares[i] = min(len(sections[i].text), room/(len(order)-n))
+		room -= shares[i]
+	}
+	return shares
+}
+
+func (s section) render(room int) string {
+	lines := strings.Split(strings.TrimSuffix(s.text, "\n"), "\n")
+	for i, line := range lines {
+		if len(line) > maxColumns {
+			lines[i] = strings.ToValidUTF8(line[:maxColumns-len("…")], "") + "…"
+		}
+		if room -= len(lines[i]) + 1; room < 0 {
+			lines = append(lines[:i], "… "+view.Count(len(lines)-i, "more line")+" left out")
+			break
+		}
+	}
+	text := strings.Join(lines, "\n")
+	fence := backticks(text, 3)
+	block := "\n" + fence + s.language + "\n" + text + "\n" + fence + "\n"
+	if s.title == "" {
+		return block
+	}
+	tag := "<details>"
+	if s.open && len(lines) <= unfoldedLines {
+		tag = "<details open>"
+	}
+	return "\n" + tag + "<summary>" + s.title + "</summary>\n" + block + "\n</details>\n"
+}
+
+var backtickRun = regexp.MustCompile("`+")
+
+// backticks returns a delimiter that nothing in the text can close.
+func backticks(text string, least int) string {
+	for _, run := range backtickRun.FindAllString(text, -1) {
+		least = max(least, len(run)+1)
+	}
+	return strings.Repeat("`", least)
+}
+
+func codeSuffix(name string) string {
+	if name == "" {
+		return ""
+	}
+	name = safe(screen.Join(name).Clip(100).String())
+	if delimiter := backticks(name, 1); len(delimiter) > 1 {
+		return ": " + delimiter + " " + name + " " + delimiter
+	}
+	return ": `" + name + "`"
+}
+
+// gravestFirst returns the changes with those first that a reviewer must see, should the rest be cut.
+func (f *Facts) gravestFirst() []schema.Change {
+	var grave, others []schema.Change
+	for _, c := range f.changes() {
+		if c.Destructive() || c.MayDelete {
+			grave = append(grave, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	return append(grave, others...)
+}
+
+func (f *Facts) listChanges(p *screen.Printer) {
+	table, outcomes := &screen.Table{}, f.outcomes()
+	for _, c := range f.gravestFirst() {
+		table.Row(view.Marked(c.Action, c.Address), string(c.Action)+" "+c.Type, outcomes[c.Address], view.Why(c))
+	}
+	p.Table(table)
+}
+
+// indentedSign finds a diff's sign, which colours its line only from the first column.
+var indentedSign = regexp.MustCompile(`(?m)^( {6})([-+])`)
+
+func (f *Facts) diffs() string {
+	var parts []string
+	for _, c := range f.gravestFirst() {
+		lines := slices.Collect(strings.Lines(screen.Capture(nil, func(p *screen.Printer) { view.Fields(p, c, true) })))
+		if len(lines) == 0 {
+			continue
+		}
+		if n := len(lines) - maxDiffLines; n > 1 {
+			lines = append(lines[:maxDiffLines], "      … "+view.Count(n, "more line")+"\n")
+		}
+		title := screen.Capture(nil, func(p *screen.Printer) { p.Line("@@ ", c.Action, " ", c.Address, " @@") })
+		parts = append(parts, title+indentedSign.ReplaceAllString(strings.Join(lines, ""), "$2$1"))
+	}
+	return strings.Join(parts, "\n")
+}

@@ -1,0 +1,83 @@
+package view
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/belay-run/belay/cmd/belay/internal/screen"
+	"github.com/belay-run/belay/schema"
+)
+
+// Particulars shows what a plan holds besides its changes and violations.
+func Particulars(p *screen.Printer, plan *schema.Plan, verbose bool) {
+	empty := !HasChanges(plan)
+	p.Section("Exports", namedChanges(plan.Exports, verbose, empty))
+	p.Section("Metadata", namedChanges(plan.Metadata, verbose, empty))
+	p.Section("Resolved at apply", list(plan.ResolvedAtApply))
+	modules(p, plan.Modules)
+	p.Section("Images", images(plan.Images))
+}
+
+func namedChanges(named []schema.NamedChange, verbose, emptyPlan bool) *screen.Table {
+	table, unchanged := &screen.Table{}, 0
+	for _, c := range named {
+		if c.Status == "unchanged" && !verbose {
+			unchanged++
+			continue
+		}
+		change := schema.FieldChange{Before: c.Before, After: c.After, Unknown: c.Unknown}
+		if c.Status == "unchanged" {
+			change.Before = nil
+		}
+		table.Row(Marked(c.Status, c.Name), Word(c.Status), transition(change, c.Status == "changed"))
+	}
+	if unchanged > 0 && !emptyPlan {
+		table.Row(screen.Dim.Of("· ", unchanged, " unchanged"))
+	}
+	return table
+}
+
+func list(items []string) *screen.Table {
+	table := &screen.Table{}
+	for _, item := range items {
+		table.Row(item)
+	}
+	return table
+}
+
+func modules(p *screen.Printer, changed []schema.ModuleChange) {
+	table := &screen.Table{}
+	for _, m := range changed {
+		table.Row(Marked(m.Status, m.Name), Word(m.Status), screen.Dim.Of("sha256 ", m.SHA256))
+		grants := &screen.Table{Indent: "      "}
+		for _, kind := range slices.Sorted(maps.Keys(m.Allow)) {
+			grants.Row("allow "+kind, Value(m.Allow[kind]))
+		}
+		if len(m.Allow) == 0 {
+			grants.Row("no grants")
+		}
+		table.Below(func() { p.Table(grants) })
+	}
+	p.Section("Modules", table)
+}
+
+// Violations shows what the policies said.
+func Violations(p *screen.Printer, found []schema.Violation) {
+	table := &screen.Table{}
+	for _, v := range found {
+		table.Row(Marked(v.Level, v.Policy), Word(v.Level), v.Address, v.Message)
+	}
+	p.Section("Policies", table)
+}
+
+func images(all []schema.ContainerImage) *screen.Table {
+	table := &screen.Table{}
+	for _, image := range all {
+		container := screen.Join(image.Container)
+		if image.Init {
+			container = screen.Join(container, screen.Dim.Of(" (init)"))
+		}
+		table.Row(image.Kind+"/"+image.Name, container, image.Image)
+	}
+	return table
+}
