@@ -4,11 +4,27 @@ LINT ?= golangci-lint
 GUEST := GOOS=wasip1 GOARCH=wasm
 GUEST_PACKAGES := ./wasmhost/sdk/... ./wasmhost/builtin/...
 
-.PHONY: build test lint wasm wasm-check bench testbed
+.PHONY: build dist test lint wasm wasm-check bench testbed
 
 # bin/belay
 build: wasm
 	go build -trimpath -o bin/belay ./cmd/belay
+
+# A static archive for each of PLATFORMS, and their checksums, in DIST.
+DIST ?= dist
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+DISTFLAGS ?= -trimpath
+SHIPPED := README.md docs examples/pipelines $(addprefix examples/quickstart/,belay.yaml page.html .gitignore)
+dist: wasm
+	mkdir -p '$(DIST)' && cd '$(DIST)' && rm -rf belay_* SHA256SUMS
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=belay_$(VERSION)_$${os}_$$arch; \
+		GOOS=$$os GOARCH=$$arch go build $(DISTFLAGS) -ldflags '-s -w -X main.released=$(VERSION)' -o '$(DIST)'/$$name/belay ./cmd/belay; \
+		tar -cf - $(SHIPPED) | tar -xf - -C '$(DIST)'/$$name; \
+		(cd '$(DIST)' && chmod -R u=rwX,go=rX $$name && tar --owner=0 --group=0 --numeric-owner -czf $$name.tar.gz $$name && rm -r $$name); \
+	done
+	cd '$(DIST)' && $$(command -v sha256sum || echo shasum -a 256) belay_*.tar.gz >SHA256SUMS
 
 # All tests. Those that need a server skip until `make testbed` has installed it.
 test: wasm

@@ -41,7 +41,7 @@ func JSONSchema(ctx context.Context, config Config) (map[string]any, error) {
 		}
 		definitions[string(use.kind)] = specsByName(types, use.kind, use.name, use.spec)
 		for _, definition := range use.definitions {
-			definitions[definition]["allOf"] = []any{reference(string(use.kind))}
+			definitions[definition]["allOf"] = []any{map[string]any{"$ref": "#/definitions/" + string(use.kind)}}
 		}
 	}
 	root := maps.Clone(definitions["Bundle"])
@@ -75,16 +75,12 @@ func specsByName(types *catalog.Catalog, kind catalog.Kind, nameField, specField
 	names := types.Names(kind)
 	for _, name := range names {
 		t, _ := types.Find(kind, name)
-		spec := t.JSONSchema(reference("Expression"))
-		spec["description"], spec["anyOf"] = t.Description, append(spec["anyOf"].([]any), object{"type": "null"})
+		spec := t.JSONSchema()
+		spec["description"] = t.Description
 		cases = append(cases, object{
 			"if":   object{"type": "object", "required": []string{nameField}, "properties": object{nameField: object{"const": name}}},
 			"then": object{"properties": object{specField: spec}},
 		})
 	}
 	return object{"properties": object{nameField: object{"enum": names}}, "allOf": cases}
-}
-
-func reference(definition string) map[string]any {
-	return map[string]any{"$ref": "#/definitions/" + definition}
 }

@@ -24,8 +24,14 @@ func (a *app) versionCommand() *cobra.Command {
 	})
 }
 
-// version returns what the Go toolchain made of the checkout's tag or commit.
+// released is the version that make dist links in.
+var released string
+
+// version falls back on what the Go toolchain made of the checkout's tag or commit.
 func version() string {
+	if released != "" {
+		return released
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}

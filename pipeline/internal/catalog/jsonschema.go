@@ -1,54 +1,64 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
 
 	"cuelang.org/go/cue"
 )
 
-// deepestExported bounds the JSON Schema of a recursive spec.
-const deepestExported = 8
+const (
+	deepestExported   = 8 // a recursive schema may have no end
+	expressionPattern = `\$\{\{`
+)
 
 // JSONSchema describes the spec as it may be written in a bundle, for editors: its fields, their
-// kinds and their choices. Any value may also be what the schema expression admits. Finer
-// constraints are left to [Type.Check].
-func (t *Type) JSONSchema(expression any) map[string]any { return t.spec.export(expression, 0) }
+// kinds and their choices. Any value may be an expression. Finer constraints are left to [Type.Check].
+func (t *Type) JSONSchema() map[string]any { return t.spec.export(true, 0) }
 
-func (s *shape) export(expression any, depth int) map[string]any {
+// export gives one schema for all of a shape's kinds, as each keyword bears on one kind only.
+// Under anyOf a validator would blame a whole object for one slip inside it.
+func (s *shape) export(mayBeEmpty bool, depth int) map[string]any {
 	if s.kinds == cue.TopKind || depth > deepestExported {
 		return map[string]any{}
 	}
-	var forms []any
-	if s.kinds&cue.StructKind != 0 {
-		forms = append(forms, s.exportObject(expression, depth))
+	p, kinds := s.parts(), s.kinds
+	if mayBeEmpty {
+		kinds |= cue.NullKind
 	}
-	if s.kinds&cue.ListKind != 0 {
-		list := map[string]any{"type": "array"}
-		if p := s.parts(); p.item != nil && len(p.first) == 0 {
-			list["items"] = p.item.export(expression, depth+1)
-		}
-		forms = append(forms, list)
-	}
-	if choices := s.parts().choices; choices != nil {
-		forms = append(forms, map[string]any{"enum": choices})
-	} else if types := s.scalarTypes(); types != nil {
-		forms = append(forms, map[string]any{"type": types})
-	}
-	return map[string]any{"anyOf": append(forms, expression)}
-}
-
-func (s *shape) scalarTypes() (types []string) {
-	kinds := s.kinds
 	if s.marks.WantsString { // any scalar will do, as the text that was typed
 		kinds |= cue.NumberKind | cue.BoolKind
 	}
+	exported := map[string]any{"type": jsonTypes(kinds | cue.StringKind)}
+	if slices.ContainsFunc(p.choices, func(choice any) bool { return choice != nil }) {
+		others := kinds & (cue.NullKind | cue.ListKind | cue.StructKind)
+		exported["anyOf"] = []any{
+			map[string]any{"enum": p.choices},
+			map[string]any{"type": jsonTypes(others | cue.StringKind), "pattern": expressionPattern},
+		}
+	} else if kinds&cue.StringKind == 0 {
+		exported["pattern"] = expressionPattern
+	}
+	if p.item != nil && len(p.first) == 0 {
+		exported["items"] = p.item.export(false, depth+1)
+	}
+	if p.object.Exists() {
+		p.exportMembers(exported, depth+1)
+	}
+	return exported
+}
+
+func jsonTypes(kinds cue.Kind) (types []string) {
 	if kinds&cue.NumberKind == cue.IntKind {
 		types = append(types, "integer")
 	}
 	for _, k := range []struct {
 		kind cue.Kind
 		name string
-	}{{cue.StringKind, "string"}, {cue.FloatKind, "number"}, {cue.BoolKind, "boolean"}, {cue.NullKind, "null"}} {
+	}{
+		{cue.StructKind, "object"}, {cue.ListKind, "array"}, {cue.StringKind, "string"},
+		{cue.FloatKind, "number"}, {cue.BoolKind, "boolean"}, {cue.NullKind, "null"},
+	} {
 		if kinds&k.kind != 0 {
 			types = append(types, k.name)
 		}
@@ -56,32 +66,24 @@ func (s *shape) scalarTypes() (types []string) {
 	return types
 }
 
-func (s *shape) exportObject(expression any, depth int) map[string]any {
-	p, object := s.parts(), map[string]any{"type": "object"}
-	if !p.object.Exists() { // it has several forms
-		return object
-	}
+func (p *parts) exportMembers(into map[string]any, depth int) {
 	properties, required := map[string]any{}, []string{}
 	for _, name := range p.names {
 		f := p.fields[name]
-		property := f.export(expression, depth+1)
-		if forms, ok := property["anyOf"].([]any); f.required {
-			required = append(required, name)
-		} else if ok { // an empty field counts as absent
-			property["anyOf"] = append(forms, map[string]any{"type": "null"})
-		}
+		property := f.export(!f.required, depth)
 		for _, comment := range f.value.Doc() {
 			property["description"] = strings.Join(strings.Fields(comment.Text()), " ")
 		}
-		properties[name] = property
+		if properties[name] = property; f.required {
+			required = append(required, name)
+		}
 	}
-	object["properties"], object["required"] = properties, required
+	into["properties"], into["required"] = properties, required
 	if p.rest != nil {
-		object["additionalProperties"] = p.rest.export(expression, depth+1)
+		into["additionalProperties"] = p.rest.export(false, depth)
 	} else if !hasPatterns(p.object) {
-		object["additionalProperties"] = false
+		into["additionalProperties"] = false
 	}
-	return object
 }
 
 // hasPatterns reports whether an object takes members by a pattern, as in [=~"^x-"]: string.

@@ -82,14 +82,7 @@ func (e exporter) object(s *shape) map[string]any {
 	}
 	properties := map[string]any{}
 	for name, field := range s.fields {
-		forms := []any{e.export(field)}
-		if field.options != nil && e.names[field] == "" {
-			forms = e.options(field)
-		}
-		if !mustBeFilled[name] && !slices.Contains(s.required, name) {
-			forms = append(forms, map[string]any{"type": "null"})
-		}
-		property := map[string]any{"anyOf": forms}
+		property := e.field(field, !mustBeFilled[name] && !slices.Contains(s.required, name))
 		for _, comment := range s.comments[name] {
 			property["description"] = strings.Join(strings.Fields(comment.Text()), " ")
 		}
@@ -97,4 +90,18 @@ func (e exporter) object(s *shape) map[string]any {
 	}
 	object["properties"] = properties
 	return object
+}
+
+// field leaves an object out of anyOf, under which a validator blames all of it for one slip inside.
+func (e exporter) field(s *shape, mayBeEmpty bool) map[string]any {
+	forms := e.options(&shape{options: []*shape{s}})
+	switch {
+	case s.kind == tree.Map && e.names[s] == "":
+		return e.object(s)
+	case s.kind == tree.Map: // draft 7 ignores a description beside $ref
+		return map[string]any{"allOf": forms}
+	case mayBeEmpty:
+		forms = append(forms, map[string]any{"type": "null"})
+	}
+	return map[string]any{"anyOf": forms}
 }

@@ -66,9 +66,12 @@ func (f *Facts) policyFindings() (found []finding) {
 }
 
 func (f *Facts) refusalFindings() (found []finding) {
-	positions := f.positions()
+	positions, weight := f.positions(), levelError
+	if !f.failed() {
+		weight = levelWarning
+	}
 	for _, r := range f.otherRefusals() {
-		found = append(found, finding{levelError, "refused/" + string(r.Ground), r.Address.String(), r.Message, positions[r.Address.String()], nil})
+		found = append(found, finding{weight, "refused/" + string(r.Ground), r.Address.String(), r.Message, positions[r.Address.String()], nil})
 	}
 	return found
 }

@@ -62,8 +62,11 @@ func (f *Facts) nodes() []schema.Node {
 
 func (f *Facts) violations() []schema.Violation { return cmp.Or(f.Plan, &schema.Plan{}).Violations }
 
-// otherRefusals leaves out those that only repeat a violation.
+// otherRefusals leaves out those that only repeat a violation. A plan may succeed, and yet foresee some.
 func (f *Facts) otherRefusals() schema.Refusals {
+	if f.Refusals == nil && f.Plan != nil {
+		return f.Plan.Refusals
+	}
 	return slices.DeleteFunc(slices.Clone(f.Refusals), func(r schema.Refusal) bool { return r.Ground == schema.Denied && f.Plan != nil })
 }
 

@@ -1,0 +1,51 @@
+# Copy this to .gitlab-ci.yml, and add a nightly pipeline schedule. It expects the
+# bundle in deploy/, and these CI/CD variables:
+#   BELAY_URL, BELAY_SHA256  where you keep belay's Linux archive, and its checksum
+#   BELAY_STATE, BELAY_KEY   masked: a postgres:// URL, and a key from `belay state keygen`
+variables:
+  BELAY_OPERATOR: $GITLAB_USER_LOGIN
+  XDG_CACHE_HOME: $CI_PROJECT_DIR/.cache # GitLab caches only what is in the checkout
+
+default:
+  image: buildpack-deps:stable-scm # any with curl will do, and with ssh for a fleet
+  cache:
+    key: belay-$BELAY_SHA256
+    paths: [.cache/belay]
+    when: always
+  before_script:
+    # An unset variable would start a new state, which ends with the job.
+    - ': "${BELAY_STATE:?is not available to this pipeline}"'
+    - tools=$(mktemp -d)
+    - curl -fsSL --retry 3 -o "$tools/belay.tar.gz" "$BELAY_URL"
+    - echo "$BELAY_SHA256  $tools/belay.tar.gz" | sha256sum -c
+    - tar -xzf "$tools/belay.tar.gz" -C "$tools" --strip-components=1
+    - export PATH="$tools:$PATH"
+  artifacts:
+    when: always
+    expose_as: belay report
+    paths: [report.html]
+    reports: {junit: report.xml}
+
+plan:
+  stage: test
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  script:
+    - belay plan deploy --report junit=report.xml --report html=report.html
+
+apply:
+  stage: deploy
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  environment: production
+  resource_group: production
+  script:
+    - belay apply deploy --yes --lock-timeout 10m --message "$CI_COMMIT_SHA" --report junit=report.xml --report html=report.html
+
+# Drift exits with 2, which fails the job.
+drift:
+  stage: test
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  script:
+    - belay drift deploy --report junit=report.xml --report html=report.html
