@@ -157,7 +157,7 @@ func TestErrors(t *testing.T) {
 		`${{ ‸int("x") }}`:                       `int(): can't convert x`,
 		`a ‸${{ params.env }`:                    `this ${{ is never closed`,
 		`a ${{‸ params.none }}`:                  `can't insert nil into text; give a default with ??`,
-		`a ${{‸ params.ports }}`:                 `can't insert an object into text`,
+		`a ${{‸ params.ports }}`:                 `can't insert a map into text`,
 		`${{ ‸int(params.token) }}`:              `int() failed on a secret value`,
 		`${{ params.ports‸[params.token] }}`:     `params.ports has no such member`,
 		`${{ "a" ‸matches params.token + "(" }}`: `matches failed on a secret value`,

@@ -48,7 +48,7 @@ func (m *machine) loop(n ast.Node, name string, arguments []ast.Node, run func(*
 	if l.items, isList = list.([]any); l.seen.unknown {
 		return unknown
 	} else if !isList {
-		panic(m.errorf(n, "%s() wants a list, got %s", name, KindOf(list)).suggest("use values() for an object, and ?? [] for nil"))
+		panic(m.errorf(n, "%s() wants a list, got %s", name, KindOf(list)).suggest("use values() for a map, and ?? [] for nil"))
 	}
 	m.spend(n, len(l.items))
 	l.secret = l.seen

@@ -104,7 +104,7 @@ func (m *machine) in(n ast.Node, needle, haystack any) any {
 			return item.put(same)
 		}))
 	default:
-		panic(m.errorf(n, "in wants a list or an object, got %s", KindOf(haystack)).suggest("for text, write a contains b"))
+		panic(m.errorf(n, "in wants a list or a map, got %s", KindOf(haystack)).suggest("for text, write a contains b"))
 	}
 }
 

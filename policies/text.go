@@ -26,7 +26,7 @@ func KindOf(v any) string {
 	case []any, []string:
 		return "a list"
 	case map[string]any, schema.Fields, Lazy:
-		return "an object"
+		return "a map"
 	case schema.Secret:
 		return KindOf(v.Value)
 	case schema.Sealed:

@@ -37,7 +37,7 @@ func kindNames(kinds cue.Kind) string {
 		name string
 	}{
 		{cue.StringKind, "a string"}, {cue.NumberKind, "a number"}, {cue.FloatKind, "a number"}, {cue.IntKind, "an integer"},
-		{cue.BoolKind, "true or false"}, {cue.ListKind, "a list"}, {cue.StructKind, "an object"}, {cue.NullKind, "null"},
+		{cue.BoolKind, "true or false"}, {cue.ListKind, "a list"}, {cue.StructKind, "a map"}, {cue.NullKind, "null"},
 	} {
 		if kinds&k.kind == k.kind {
 			names, kinds = append(names, k.name), kinds&^k.kind

@@ -28,30 +28,32 @@ types: [=~"^(file|directory|symlink)$"]: {
 types: file: {
 	description: "A regular file, replaced atomically"
 	#Spec: {
-		// Where it is. A relative path starts at the root bundle's folder.
+		// Where it is. Missing parents are made with mode 0755, and removed with it if they are empty.
 		path!: string & !="" @belay(path)
-		// Its text.
+		// Its text, byte for byte. With no `content`, `source` or `template`, a file keeps its text, and a new one is empty.
 		content?: string @belay(content)
 		// A file of the bundle, copied as it is.
 		source?: string @belay(file)
-		// A file of the bundle, with its expressions filled in.
+		// A file of the bundle, with its `${{ }}` filled in.
 		template?: string @belay(template)
-		// Permissions, in octal. A new file gets 0644, or 0600 if it holds a secret.
+		// Permissions, in octal. Unless it is set, a new file gets 0644, or 0600 if it holds a secret, and keeps its mode after that.
 		mode?: string @belay(mode)
-		// A user's name or number.
+		// A user's name or number. Unless it is set, the owner is left alone.
 		owner?: string & !=""
-		// A group's name or number.
+		// A group's name or number. Unless it is set, the group is left alone.
 		group?: string & !=""
-		// A command that must accept the new content. %s is the temporary copy, which otherwise comes last.
+		// A command that must exit with 0 before new content is put in place. `%s` is the temporary copy, which otherwise comes last.
 		validate?: Command @belay(shell)
-		// How edits: keep merges it; by line unless this is set.
+		// How `edits: keep` merges it; by line unless this is set.
 		format?: "text" | "json" | "yaml" | "env"
-		// absent removes what is at the path.
+		// `absent` removes what is at the path. Undo, and dropping the resource, bring it back.
 		state?: "present" | "absent"
 	}
 	#Outputs: {
+		// The digest of its content, in hex.
 		sha256: string
-		size:   int
+		// In bytes.
+		size: int
 	}
 	oneOf: [["content", "source", "template"]]
 	provides:  #"concat(["leaf:" + spec.path], \#(Inside))"#
@@ -61,19 +63,19 @@ types: file: {
 }
 
 types: directory: {
-	description: "A directory, and with source the files in it"
+	description: "A directory, and with `source` the files in it"
 	#Spec: {
-		// Where it is. A relative path starts at the root bundle's folder.
+		// Where it is.
 		path!: string & !="" @belay(path)
-		// A folder of the bundle to copy into it. Other files there are left alone.
+		// A folder of the bundle to copy into it. Its files get 0644, or 0755 if they are executable.
 		source?: string @belay(file,tree)
 		// Permissions of the directory itself, in octal. A new one gets 0755.
 		mode?: string @belay(mode)
-		// A user's name or number, for all that source holds too.
+		// A user's name or number, for all that `source` holds too.
 		owner?: string & !=""
-		// A group's name or number, for all that source holds too.
+		// A group's name or number, for all that `source` holds too.
 		group?: string & !=""
-		// absent removes what is at the path, unless it holds something.
+		// `absent` removes what is at the path, unless it holds something.
 		state?: "present" | "absent"
 	}
 	#Outputs: {}
@@ -85,11 +87,11 @@ types: directory: {
 types: symlink: {
 	description: "A symbolic link"
 	#Spec: {
-		// Where it is. A relative path starts at the root bundle's folder.
+		// Where it is.
 		path!: string & !="" @belay(path)
-		// What it points to, as ln -s takes it.
+		// What it points to, as `ln -s` takes it: a relative one starts at the link's folder.
 		to?: string & !=""
-		// absent removes what is at the path.
+		// `absent` removes what is at the path. Undo, and dropping the resource, bring it back.
 		state?: "present" | "absent"
 	}
 	#Outputs: {}
@@ -102,26 +104,29 @@ types: symlink: {
 types: exec: {
 	description: "A command on the target"
 	#Spec: {
-		// A string for sh -c, or a program and its arguments.
+		// A string for `sh -c`, or a program and its arguments. A string refuses `${{ }}`: pass values in `env`.
 		command!: Command @belay(shell)
-		// Where command, check and undo run.
+		// Where `command`, `check` and `undo` run.
 		dir?: string & !="" @belay(path)
 		// Added to their environment.
 		env?: [string]: string
-		// Who runs them.
+		// Who runs them. Another user takes root, or a target with `sudo`.
 		user?: string & !=""
-		// The command's standard input.
+		// The command's standard input. Otherwise it has none, and it never has a terminal.
 		stdin?: string
-		// A read-only command that exits with 0 once the work is done.
+		// A read-only command that exits with 0 once the work is done. A plan runs it.
 		check?: Command @belay(shell)
-		// A path that exists once the work is done.
+		// A path that exists once the work is done. It doesn't start at `dir`.
 		creates?: string & !="" @belay(path)
-		// The command that takes the work back, on rollback and removal.
+		// The command that takes the work back, on rollback and removal. Without it the plan marks the step irreversible.
 		undo?: Command @belay(shell)
 		// Neither rollback nor recovery runs it again.
 		once?: bool
 	}
-	#Outputs: stdout: string
+	#Outputs: {
+		// What the command printed, less one final newline.
+		stdout: string
+	}
 	oneOf: [["check", "creates"]]
 	follows:         #"concat(spec?.dir == nil ? [] : ["dir:" + spec.dir], spec?.user == nil ? [] : ["user:" + spec.user])"#
 	grants:          "{commands: concat(\(Program.command), \(Program.undo)), probe: \(Program.check), read: spec?.creates == nil ? [] : [spec.creates]}"
@@ -137,11 +142,14 @@ types: random: {
 		// Its number of characters.
 		length: *32 | int & >=1 & <=4096 @belay(replace)
 	}
-	#Outputs: value: string @belay(secret)
+	#Outputs: {
+		// The letters and digits.
+		value: string @belay(secret)
+	}
 }
 
 let Probe = {
-	// A string for sh -c, or a program and its arguments.
+	// A string for `sh -c`, or a program and its arguments.
 	command!: Command @belay(shell)
 	// Where it runs.
 	dir?: string & !="" @belay(path)
@@ -184,10 +192,11 @@ evaluators: http: {
 evaluators: tcp: {
 	description: "Ready once a port accepts a connection from the runner"
 	#Spec: {
-		// host:port, in place of host and port.
+		// `HOST:PORT`, in place of `host` and `port`.
 		address?: string & =~":[0-9]+$"
-		// localhost unless this is set.
+		// `localhost` unless this is set.
 		host?: string & !=""
+		// From 1 to 65535.
 		port?: int & >=1 & <=65535
 	}
 	oneOf: [["address", "host"], ["address", "port"]]
@@ -196,36 +205,54 @@ evaluators: tcp: {
 }
 
 lookups: file: {
-	description: "A text file on the target: content, sha256 and size"
+	description: "A text file on the target"
 	#Spec: {
-		// Where it is. A relative path starts at the root bundle's folder.
+		// Where it is.
 		path!: string & !="" @belay(path)
 		// The content, if there is no such file.
 		default?: string
 		// Treat the content as a secret. That of a file which others can't read always is.
 		secret?: bool
 	}
+	#Outputs: {
+		// Its text.
+		content: string
+		// The digest of that, in hex.
+		sha256: string
+		// In bytes.
+		size: int
+	}
 	grants: "{read: [spec.path]}"
 }
 
 lookups: command: {
-	description: "What a read-only command on the target prints: stdout"
+	description: "What a read-only command on the target prints"
 	#Spec: {
 		Probe
 
 		// Treat the output as a secret.
 		secret?: bool
 	}
+	#Outputs: {
+		// What it printed, less one final newline. It must exit with 0.
+		stdout: string
+	}
 	grants: "{probe: \(Program.command)}"
 }
 
 lookups: http: {
-	description: "What a URL answers the runner: status and body"
+	description: "What a URL answers the runner"
 	#Spec: {
 		Request
 
 		// Treat the body as a secret.
 		secret?: bool
+	}
+	#Outputs: {
+		// The status of the answer.
+		status: int
+		// Its text.
+		body: string
 	}
 	grants: Hosts
 }
