@@ -39,6 +39,8 @@ type Config struct {
 	Optional bool
 	// Saving notes all that is read, for [Plan.Save].
 	Saving bool
+	// Eager loads each built-in module as soon as a resource names one of its types.
+	Eager bool
 }
 
 // A Bundle has been parsed and validated.
@@ -66,6 +68,9 @@ func Load(ctx context.Context, config Config) (*Bundle, error) {
 	b := Named(config)
 	if config.Optional && config.Name != "" && parse.Absent(config.Source) {
 		return b, nil
+	}
+	if config.Eager {
+		b.caller.Catalog.Found = func(m schema.Module) { go config.Handlers.Load(ctx, m) }
 	}
 	if config.Saving {
 		var err error

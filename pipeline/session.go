@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/belay-run/belay/pipeline/internal/apply"
@@ -91,11 +92,22 @@ func (s *Session) read(ctx context.Context) (err error) {
 	s.in.Ledger = ledger.New(s.in.State.Records...)
 	for _, r := range s.in.State.Records {
 		s.in.Secrets.Collect([]any{r.Spec, r.Input, r.Fields, r.Module.Allow})
+	}
+	for _, r := range s.in.State.Records {
 		for _, output := range r.Outputs {
-			s.in.Secrets.Collect(output)
+			if !s.quotesSecret(r, output) {
+				s.in.Secrets.Collect(output)
+			}
 		}
 	}
 	return nil
+}
+
+// quotesSecret reports whether an output is several lines that are secret only because
+// they repeat a known one. Masking them whole would blank out the logs of later runs.
+func (s *Session) quotesSecret(r *schema.Record, output any) bool {
+	text, _ := schema.Reveal(output).(string)
+	return strings.Contains(text, "\n") && !schema.Holds[schema.Secret](r.Spec) && s.in.Secrets.In(text)
 }
 
 // configure gives the calls of this run their settings, from the options and the bundle.

@@ -138,7 +138,7 @@ func inSession[T any](ctx context.Context, o Options, needs need, work func(cont
 		return none, err
 	}
 	defer w.close(ctx)
-	w.config.Optional, w.config.Saving = needs&needsBundle == 0, needs&saves != 0
+	w.config.Optional, w.config.Saving, w.config.Eager = needs&needsBundle == 0, needs&saves != 0, needs&needsBundle != 0 && !o.NoRefresh
 	bundle, err := pipeline.Load(ctx, w.config)
 	if err != nil {
 		return none, err

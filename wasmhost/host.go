@@ -100,9 +100,6 @@ func (h *Host) Manifest(ctx context.Context, m schema.Module) (string, error) {
 	return ReadManifest(code)
 }
 
-// Warm starts to load a built-in module, so that it is there when a call needs it.
-func (h *Host) Warm(name string) { h.program(schema.Module{Name: name}) }
-
 // Load waits until a module is compiled, or has failed to be, which its calls will
 // report. A caller uses it to keep that time out of a call's timeout.
 func (h *Host) Load(ctx context.Context, m schema.Module) { _ = h.program(m).wait(ctx) }

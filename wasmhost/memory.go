@@ -32,6 +32,7 @@ func (m *mappedMemory) Reallocate(size uint64) []byte {
 		if err != nil {
 			return nil
 		}
+		preferHugePages(pages)
 		copy(pages, m.pages[:m.size])
 		m.Free()
 		m.pages = pages

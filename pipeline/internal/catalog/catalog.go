@@ -31,6 +31,9 @@ var Kinds = []Kind{Resource, Evaluator, Lookup, Policy}
 
 // A Catalog holds the manifests of one run. It is safe for concurrent use.
 type Catalog struct {
+	// Found, unless it is nil, hears of the module of each built-in type that is asked for.
+	Found func(schema.Module)
+
 	modules  port.Modules
 	builtins []builtin
 
@@ -132,7 +135,9 @@ func (c *Catalog) find(kind Kind, name string) *Type {
 				continue
 			}
 			if t := b.manifest().entries[entry{kind, name}]; t != nil {
-				c.found[entry{kind, name}] = t
+				if c.found[entry{kind, name}] = t; kind == Resource && c.Found != nil {
+					c.Found(t.Module)
+				}
 				return t
 			}
 		}

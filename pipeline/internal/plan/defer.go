@@ -115,7 +115,11 @@ func (p *Plan) guess(ctx context.Context, d *draft) {
 		d.Change.Action = schema.Create
 	}
 	d.Change.Fields = p.Diff(ctx, d.Object, before, d.Object.Spec)
-	if reason := cmp.Or(replacedFields(d.Change.Fields), p.recreation(d.Step, p.future)); reason != "" {
+	changed := d.Change.Fields
+	if d.Change.Action == schema.Adopt && d.reply.Desired != nil { // what is known may already rule out keeping it
+		changed = p.Diff(ctx, d.Object, d.reply.Current, d.reply.Desired, d.reply.Replaces...)
+	}
+	if reason := cmp.Or(replacedFields(changed), p.recreation(d.Step, p.future)); reason != "" {
 		p.replace(ctx, d, p.future, reason)
 	}
 }

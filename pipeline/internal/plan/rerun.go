@@ -28,6 +28,13 @@ func (p *Plan) rerunTriggers(ctx context.Context, entries []schema.Entry, undone
 		causes[i] = e.Address
 	}
 
+	declined := map[int]*Step{}
+	for _, s := range p.Steps {
+		if s.Declined != "" {
+			declined[s.Undoes.Seq] = s
+		}
+	}
+
 	first, steps, last := len(p.Steps), map[string]*Step{}, map[string]*Step{}
 	for _, rerun := range reruns {
 		r := rerun.record
@@ -46,6 +53,10 @@ func (p *Plan) rerunTriggers(ctx context.Context, entries []schema.Entry, undone
 		s.Rerun, s.Unsettled = rerun, true
 		s.Change.Action, s.Change.Spec, s.Change.Tags = schema.Update, r.Spec, r.Tags
 		s.because("triggered by " + strings.Join(names, ", "))
+		s.Change.Reversible = !o.Traits.Irreversible
+		if rerun.Entry != nil && declined[rerun.Entry.Seq] != nil {
+			declined[rerun.Entry.Seq].Inside = s // running it again is all the undo it can have
+		}
 		s.wait(undone, Over)
 		s.wait(last[r.Target.Name], Over)
 		for _, need := range r.Needs {

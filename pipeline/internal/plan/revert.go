@@ -58,12 +58,12 @@ func findRun(ctx context.Context, in Input, id int) (schema.Run, []schema.Entry,
 func (p *Plan) preview(ctx context.Context) {
 	// Only the last entry on an object finds it as that entry left it.
 	var lasts []*Step
-	last, reruns := map[string]*Step{}, map[int]bool{}
+	last := map[string]*Step{}
 	for _, s := range p.Steps {
-		if s.Rerun != nil && s.Rerun.Entry != nil {
-			reruns[s.Rerun.Entry.Seq] = true
+		if s.Inside != nil {
+			s.Change.Action = schema.None // its rerun stands for it
 		}
-		if s.Undoes == nil || s.failure != nil {
+		if s.Undoes == nil || s.failure != nil || s.Inside != nil {
 			continue
 		}
 		r := cmp.Or(s.Undoes.After.Record, s.Undoes.Before.Record)
@@ -74,11 +74,6 @@ func (p *Plan) preview(ctx context.Context) {
 		}
 	}
 	handle.Each(p.Caller.Parallel, lasts, func(s *Step) { p.previewUndo(ctx, s) })
-	for _, s := range lasts {
-		if s.Declined != "" && reruns[s.Undoes.Seq] {
-			s.Change.Action = schema.None // its rerun stands for it
-		}
-	}
 }
 
 func (p *Plan) previewUndo(ctx context.Context, s *Step) {
@@ -99,7 +94,7 @@ func (p *Plan) previewUndo(ctx context.Context, s *Step) {
 	if e.Acts {
 		s.Change.Fields = p.Diff(ctx, s.Object, s.reply.Current, e.Before.Fields)
 	}
-	s.Change.Reversible = reversible(s.Object, s.Change.Action)
+	s.Change.Reversible = !e.Acts || reversible(s.Object, s.Change.Action)
 	if r := s.Object.Record; r != nil && r.Protect && (s.Change.Action == schema.Delete || s.Change.Action == schema.Replace) {
 		s.refuse(schema.Protected, "it is protected, and the revert would delete it")
 	} else if r != nil && r.Retain && s.Change.Action == schema.Delete {

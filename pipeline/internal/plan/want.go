@@ -184,7 +184,7 @@ func (p *Plan) inspect(ctx context.Context, drafts []*draft) {
 	}
 	for i, reply := range p.InspectAll(ctx, schema.ToPlan, objects) {
 		if drafts[i].blind {
-			reply = schema.Reply{Current: reply.Current}
+			reply = schema.Reply{Current: reply.Current, Desired: reply.Desired, Replaces: reply.Replaces}
 		}
 		drafts[i].reply = reply
 	}
