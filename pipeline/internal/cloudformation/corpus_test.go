@@ -123,11 +123,14 @@ func TestSAMTranslations(t *testing.T) {
 // A deployment's suffix is a digest that belay computes in its own way.
 var deploymentDigest = regexp.MustCompile(`(Deployment|deployment id: )[0-9a-f]{10,}`)
 
+var attributesRead = strings.Fields(`Arn Version ProfileVersionArn StateMachineRevisionId QueueName
+	RegionalHostedZoneId RegionalDomainName DistributionDomainName`)
+
 // resolved resolves a bundle with made-up outputs, and sorts its lists, whose order SAM doesn't keep.
 func resolved(t *testing.T, b *foreign.Bundle) any {
 	values := func(id string) (any, bool) {
 		outputs := map[string]any{"Ref": id}
-		for _, name := range []string{"Arn", "Version", "ProfileVersionArn", "StateMachineRevisionId", "QueueName"} {
+		for _, name := range attributesRead {
 			outputs[name] = id + "." + name
 		}
 		return outputs, true

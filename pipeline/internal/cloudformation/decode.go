@@ -104,6 +104,9 @@ func (d decoder) call(name string, arg any, at *tree.Node) any {
 	case "ImportValue":
 		d.imports = at
 	case "GetAZs":
+		if arg == nil {
+			c.Arg = "" // the target's own region
+		}
 		d.zones = append(d.zones, c)
 	}
 	return d.bind(c)

@@ -95,8 +95,8 @@ func (t *template) assign(name string, p *parameter, given any, at *tree.Node) {
 
 func (t *template) refuseValue(name string, p *parameter, value, fault string, at *tree.Node) {
 	report := t.problems.Errorf
-	if t.Params[name] == nil {
-		report = t.missing.Errorf // a default that is not allowed is a way to require a value
+	if t.Params[name] == nil && value == "" {
+		report = t.missing.Errorf // an empty default that is not allowed is a way to require a value
 	}
 	if p.secret || at == nil {
 		at = p.at // the source line of a secret must not be quoted
@@ -153,7 +153,11 @@ func (p *parameter) violation(item string) string {
 	for _, v := range fn.List(p.declaration["AllowedValues"]) {
 		allowed = append(allowed, text(v))
 	}
-	if allowed != nil && !slices.Contains(allowed, item) {
+	same := func(one string) bool {
+		number, err := strconv.ParseFloat(one, 64)
+		return one == item || p.numeric && err == nil && number == size
+	}
+	if allowed != nil && !slices.ContainsFunc(allowed, same) {
 		return "must be one of " + strings.Join(allowed, ", ")
 	}
 	// Patterns are Java's. One that Go can't read, such as a lookahead, is left to CloudFormation.

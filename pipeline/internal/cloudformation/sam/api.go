@@ -1,9 +1,9 @@
 package sam
 
 import (
+	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/belay-run/belay/pipeline/internal/cloudformation/fn"
 )
@@ -23,7 +23,9 @@ type api struct {
 	implicit bool  // events that name no API made it
 	users    []any // the conditions of those events; nil for one that has none
 
-	routeOf map[string][]any // the conditions of each path's events, in the same way
+	routeOf  map[string][]any // the conditions of each path's events, in the same way
+	catchAll *target          // has the default route of an HTTP API
+	permits  []func()         // of an HTTP API, to be made once catchAll is known
 }
 
 func newAPI(s *source) *api {
@@ -71,6 +73,10 @@ func (e event) implicitAPI(kind, id string) *api {
 	}
 	a := e.x.apis[id]
 	a.users = append(a.users, e.to.resource.Body["Condition"])
+	if own, _ := e.to.resource.Properties()["Tags"].(object); e.to.propagated != nil {
+		a.propagated = child(a.values, "Tags")
+		maps.Copy(a.propagated, own)
+	}
 	for _, policy := range []string{"DeletionPolicy", "UpdateReplacePolicy"} {
 		if a.resource.Body[policy] != "Retain" { // a function that stays keeps its API
 			set(a.resource.Body, policy, e.to.resource.Body[policy])
@@ -78,73 +84,6 @@ func (e event) implicitAPI(kind, id string) *api {
 	}
 	return a
 }
-
-// route adds an operation that invokes the event's function, and returns it for
-// more to be added. An integration that the user's document has already stays.
-func (a *api) route(e event, path, method string, integration object) object {
-	if a.document == nil || !a.own && !a.http && a.values["MergeDefinitions"] != true {
-		return object{}
-	}
-	if method == "any" {
-		method = anyMethod
-	}
-	item := child(a.document, "paths")[path]
-	if _, plain := item.(object); item != nil && !plain {
-		e.x.skip(e.at, e.what+", whose path is computed")
-		return object{}
-	}
-	methods := child(a.document, "paths", path)
-	existing, plain := methods[method].(object)
-	if methods[method] != nil && (!plain || existing[extension+"integration"] != nil) {
-		if a.own {
-			e.x.Problems.Errorf(e.at, "another event already has this method on the path %s", path)
-		}
-		return object{}
-	}
-	function := e.to.id + ".Arn"
-	if e.to.alias != "" {
-		function = fn.RefName(e.to.arn)
-	}
-	integration["httpMethod"], integration["type"], integration["uri"] = "POST", "aws_proxy", invocation("${"+function+"}", nil)
-	operation := child(methods, method)
-	operation[extension+"integration"], operation["responses"] = integration, or(operation["responses"], object{})
-	condition := e.to.resource.Body["Condition"]
-	if a.routeOf[path] = append(a.routeOf[path], condition); condition != nil {
-		methods[method] = fn.New("If", condition, operation, fn.NoValue)
-	}
-	return operation
-}
-
-func invocation(function string, variables object) any {
-	return fn.Sub("arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/"+function+"/invocations", variables)
-}
-
-var pathParameter = regexp.MustCompile(`\{([^}]*)\}`)
-
-// permit lets the API invoke an event's function on one route.
-func (a *api) permit(e event, id, path, method string) {
-	if method == "any" {
-		method = "*"
-	}
-	if path == "$default" {
-		path = ""
-	} else if path != "/" {
-		path = strings.TrimSuffix(path, "/")
-	}
-	route := "${" + a.id + "}/*/" + strings.ToUpper(method) + pathParameter.ReplaceAllString(path, "*")
-	e.to.permit(id, "apigateway.amazonaws.com", object{"SourceArn": regionalARN("execute-api", route, nil)})
-}
-
-// endpoint takes an event's path and method.
-func (e event) endpoint() (path, method string) {
-	path, method = e.text("Path"), strings.ToLower(e.text("Method"))
-	if !strings.HasPrefix(path, "/") && path != "$default" || !slices.Contains(methods, method) {
-		e.x.Problems.Errorf(e.at, "%s needs a Path that starts with /, and a Method: %s", e.what, strings.Join(methods, ", "))
-	}
-	return path, method
-}
-
-var methods = []string{"any", "delete", "get", "head", "options", "patch", "post", "put"}
 
 // operations calls f for each operation, on whichever branch of an If it lies.
 func (a *api) operations(f func(method string, operation object)) {
@@ -179,9 +118,7 @@ func (a *api) finish() {
 	}
 	for path, conditions := range a.routeOf {
 		if paths := child(a.document, "paths"); a.own {
-			if condition := a.x.anyOf(a.id+"Path"+digest(path)+"Condition", conditions); condition != nil {
-				paths[path] = fn.New("If", condition, paths[path], fn.NoValue)
-			}
+			paths[path] = when(a.x.anyOf(a.id+"Path"+digest(path)+"Condition", conditions), paths[path])
 		}
 	}
 	p := object{}
@@ -198,6 +135,7 @@ func (a *api) finish() {
 	} else {
 		a.finishREST(p)
 	}
+	a.domain()
 	a.done()
 }
 

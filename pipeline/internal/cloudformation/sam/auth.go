@@ -47,6 +47,9 @@ func (a *api) secure() {
 		p.done()
 	}
 	usual := routeAuth{event{properties: auth}, auth.text("DefaultAuthorizer"), nil, auth.take("ApiKeyRequired")}
+	if usual.key == true {
+		schemes["api_key"] = keyScheme()
+	}
 	guardPreflight := auth.take("AddDefaultAuthorizerToCorsPreflight") != false
 	a.operations(func(method string, operation object) {
 		route, own := operation[routeAuthKey].(routeAuth)
@@ -86,11 +89,13 @@ func (a *api) guard(operation object, route routeAuth, schemes object) {
 		a.x.Problems.Errorf(route.at, "%s has no authorizer %s", a.id, name)
 	}
 	if route.key == true {
-		schemes["api_key"] = object{"type": "apiKey", "name": "x-api-key", "in": "header"}
+		schemes["api_key"] = keyScheme()
 		security = append(security, object{"api_key": []any{}})
 	}
 	set(operation, "security", security)
 }
+
+func keyScheme() object { return object{"type": "apiKey", "name": "x-api-key", "in": "header"} }
 
 func iamScheme() object {
 	return object{"type": "apiKey", "name": "Authorization", "in": "header", extension + "authtype": "awsSigv4"}
@@ -98,8 +103,10 @@ func iamScheme() object {
 
 func (a *api) scheme(name string, p properties) object {
 	if p.has("JwtConfiguration") {
-		return object{"type": "oauth2", extension + "authorizer": p.move(object{"type": "jwt"},
-			"IdentitySource:identitySource JwtConfiguration:jwtConfiguration")}
+		jwt := p.inner("JwtConfiguration")
+		defer jwt.done()
+		config := jwt.move(object{}, "issuer audience Issuer:issuer Audience:audience")
+		return object{"type": "oauth2", extension + "authorizer": p.move(object{"type": "jwt", "jwtConfiguration": config}, "IdentitySource:identitySource")}
 	}
 	identity := p.inner("Identity")
 	defer identity.done()

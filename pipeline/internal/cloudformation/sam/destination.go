@@ -13,7 +13,7 @@ func (t *target) invokeConfig() {
 		return
 	}
 	id, config := t.id+"EventInvokeConfig", t.inner("EventInvokeConfig")
-	p := config.move(object{"FunctionName": fn.Ref(t.id), "Qualifier": "$LATEST"}, "MaximumEventAgeInSeconds MaximumRetryAttempts")
+	p := config.move(object{"FunctionName": fn.Ref(t.id), "Qualifier": "$LATEST", "DestinationConfig": object{}}, "MaximumEventAgeInSeconds MaximumRetryAttempts")
 	destinations := config.inner("DestinationConfig")
 	for _, outcome := range []string{"OnSuccess", "OnFailure"} {
 		if destinations.has(outcome) {
@@ -32,22 +32,31 @@ func (t *target) invokeConfig() {
 func (t *target) destination(id string, p properties) any {
 	defer p.done()
 	kind, address := p.text("Type"), p.take("Destination")
-	switch {
-	case sendActions[kind] == "" || fn.As("If", address) != nil:
-		t.x.skip(p.at, "this kind of destination")
-		return address
-	case address != nil:
-	case kind == "SQS":
-		t.add(id+"Queue", "SQS::Queue", object{})
-		address = arn(id + "Queue")
-	case kind == "SNS":
-		t.add(id+"Topic", "SNS::Topic", object{})
-		address = fn.Ref(id + "Topic")
-	default:
-		p.need("Destination")
+	if made := generated[kind]; made.resourceType != "" {
+		address = t.orNew(id+made.suffix, made.resourceType, address)
 	}
-	t.role.inline(sendPolicy(id, kind, address))
+	switch {
+	case address == nil:
+		p.need("Destination")
+	case kind == "S3Bucket":
+		t.role.inline(inlinePolicy(id+"S3Policy", allow("s3:PutObject", fn.New("Join", "/", []any{address, "*"})), allow("s3:ListBucket", address)))
+	case sendActions[kind] == "":
+		t.x.skip(p.at, "this kind of destination")
+	default:
+		t.role.inline(sendPolicy(id, kind, address))
+	}
 	return address
+}
+
+var generated = map[string]struct{ suffix, resourceType string }{"SQS": {"Queue", "SQS::Queue"}, "SNS": {"Topic", "SNS::Topic"}}
+
+// orNew returns the given ARN, or else that of a new queue or topic.
+func (s *source) orNew(id, resourceType string, given any) any {
+	var address any = fn.Ref(id)
+	if resourceType == "SQS::Queue" {
+		address = arn(id)
+	}
+	return s.unlessGiven(given, address, func() object { return s.add(id, resourceType, object{}) })
 }
 
 func sendPolicy(id, kind string, address any) object {

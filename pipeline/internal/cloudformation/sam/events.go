@@ -21,12 +21,13 @@ var functionEvents = map[string]func(event){
 	"Schedule": event.schedule, "ScheduleV2": event.scheduler,
 	"EventBridgeRule": event.pattern, "CloudWatchEvent": event.pattern,
 	"SNS": event.topic, "S3": event.bucket, "CloudWatchLogs": event.logs, "IoTRule": event.iot,
+	"Cognito": event.userPool, "AlexaSkill": event.skill,
 	"Api": event.restRoute, "HttpApi": event.httpRoute,
 }
 
 var machineEvents = map[string]func(event){
 	"Schedule": event.schedule, "ScheduleV2": event.scheduler,
-	"EventBridgeRule": event.pattern, "CloudWatchEvent": event.pattern,
+	"EventBridgeRule": event.pattern, "CloudWatchEvent": event.pattern, "Api": event.machineRoute,
 }
 
 func (t *target) events(kinds map[string]func(event)) {
@@ -61,6 +62,8 @@ func poll(from, policy string) func(event) {
 			child(p, "DestinationConfig", "OnFailure")["Destination"] = address
 			if kind := failure.values["Type"]; kind == "SQS" || kind == "SNS" {
 				e.to.role.inline(sendPolicy(e.id, failure.text("Type"), address))
+			} else if kind == "S3" {
+				failure.take("Type") // SAM grants nothing for it
 			}
 			failure.done()
 			config.done()
@@ -103,41 +106,4 @@ func (e event) queuePolicy(id string, queueARN, queueURL, principal, sender any)
 	e.to.add(id, "SQS::QueuePolicy", object{
 		"Queues": []any{queueURL}, "PolicyDocument": object{"Version": policyVersion, "Statement": []any{statement}},
 	})
-}
-
-// bucket adds a notification to a bucket of the template, which must wait for the permission.
-func (e event) bucket() {
-	r := e.x.Result.Resources[fn.RefName(e.values["Bucket"])]
-	if r == nil || r.Type() != "AWS::S3::Bucket" {
-		e.x.Problems.Errorf(e.node("Bucket"), "Bucket must be a Ref to a bucket of this template")
-		clear(e.values)
-		return
-	}
-	e.take("Bucket")
-	e.to.permit(e.id+"Permission", "s3.amazonaws.com", object{"SourceAccount": fn.Ref("AWS::AccountId")})
-	r.Body["DependsOn"] = append(fn.List(r.Body["DependsOn"]), e.id+"Permission")
-	if e.to.resource.Body["Condition"] != nil {
-		e.x.skip(e.at, "the Condition on "+e.what)
-	}
-	notifications, filter := child(r.Body, "Properties", "NotificationConfiguration"), e.take("Filter")
-	for _, kind := range fn.List(e.need("Events")) {
-		notifications["LambdaConfigurations"] = append(fn.List(notifications["LambdaConfigurations"]),
-			set(object{"Function": e.to.arn, "Event": kind}, "Filter", filter))
-	}
-}
-
-func (e event) logs() {
-	group := e.need("LogGroupName")
-	e.to.permit(e.id+"Permission", "logs.amazonaws.com",
-		object{"SourceArn": regionalARN("logs", "log-group:${Group}:*", object{"Group": group})})
-	p := object{"LogGroupName": group, "FilterPattern": e.need("FilterPattern"), "DestinationArn": e.to.arn}
-	e.to.add(e.id, "Logs::SubscriptionFilter", p)["DependsOn"] = []any{e.id + "Permission"}
-}
-
-func (e event) iot() {
-	e.to.permit(e.id+"Permission", "iot.amazonaws.com",
-		object{"SourceAccount": fn.Ref("AWS::AccountId"), "SourceArn": regionalARN("iot", "rule/${"+e.id+"}", nil)})
-	e.to.add(e.id, "IoT::TopicRule", object{"TopicRulePayload": e.move(object{
-		"Sql": e.need("Sql"), "RuleDisabled": false, "Actions": []any{object{"Lambda": object{"FunctionArn": e.to.arn}}},
-	}, "AwsIotSqlVersion")})
 }

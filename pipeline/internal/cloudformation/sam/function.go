@@ -1,9 +1,7 @@
 package sam
 
 import (
-	"cmp"
 	"maps"
-	"strings"
 
 	"github.com/belay-run/belay/pipeline/internal/cloudformation/fn"
 )
@@ -89,35 +87,6 @@ func (t *target) deadLetterQueue(function object) {
 	queue.done()
 }
 
-// publish adds the version and the alias of AutoPublishAlias, and turns events to the alias.
-func (t *target) publish(function object) {
-	version := t.move(object{"FunctionName": fn.Ref(t.id)}, "VersionDescription:Description")
-	policy, all, sum := t.take("VersionDeletionPolicy"), t.take("AutoPublishAliasAllProperties"), t.text("AutoPublishCodeSha256")
-	if t.alias = t.text("AutoPublishAlias"); t.alias == "" {
-		return
-	}
-	// A version is published for each new value of these.
-	code, _ := function["Code"].(object)
-	published := clone(code)
-	for _, name := range []string{"Environment", "SnapStart"} {
-		settings, _ := function[name].(object)
-		maps.Copy(published, settings)
-	}
-	set(published, "MemorySize", function["MemorySize"])
-	if all == true {
-		published = function
-	}
-	versionID := t.id + "Version" + cmp.Or(sum[:min(len(sum), 10)], digest(t.x.resolve(published)))
-	t.add(versionID, "Lambda::Version", version)["DeletionPolicy"] = or(policy, or(t.resource.Body["DeletionPolicy"], "Retain"))
-
-	aliasID := t.id + "Alias" + aliasSpelling.Replace(t.alias)
-	t.add(aliasID, "Lambda::Alias", t.move(object{
-		"Name": t.alias, "FunctionName": fn.Ref(t.id), "FunctionVersion": fn.New("GetAtt", versionID, "Version"),
-	}, "ProvisionedConcurrencyConfig"))
-	t.name, t.arn = fn.Ref(aliasID), fn.Ref(aliasID)
-	t.x.renamed[t.id+".Version"], t.x.renamed[t.id+".Alias"] = versionID, aliasID
-}
-
 func (t *target) url() {
 	if !t.has("FunctionUrlConfig") {
 		return
@@ -138,6 +107,3 @@ func (t *target) permit(id, principal string, more object) {
 	maps.Copy(p, more)
 	t.add(id, "Lambda::Permission", p)
 }
-
-// aliasSpelling fits an alias's name into a logical id.
-var aliasSpelling = strings.NewReplacer("-", "D", "_", "U")

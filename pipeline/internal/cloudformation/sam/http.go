@@ -1,7 +1,7 @@
 package sam
 
 import (
-	"maps"
+	"slices"
 	"strings"
 
 	"github.com/belay-run/belay/pipeline/internal/cloudformation/fn"
@@ -12,22 +12,24 @@ func (e event) httpRoute() {
 	if a == nil {
 		return
 	}
-	if a.implicit {
-		maps.Copy(child(a.values, "Tags"), e.to.propagated)
-	}
 	path, method := "$default", "any"
 	if e.has("Path") || e.has("Method") {
 		path, method = e.endpoint()
 	}
-	a.permit(e, e.id+"Permission", path, method)
-	operation := a.route(e, path, method,
-		e.move(object{"payloadFormatVersion": "2.0"}, "PayloadFormatVersion:payloadFormatVersion TimeoutInMillis:timeoutInMillis"))
-	if path == "$default" && method == "any" {
-		operation["isDefaultRoute"] = true
+	integration := e.proxy("PayloadFormatVersion:payloadFormatVersion TimeoutInMillis:timeoutInMillis")
+	integration["payloadFormatVersion"] = or(integration["payloadFormatVersion"], "2.0")
+	operation := a.route(e, path, method, integration)
+	if path == "$default" && method == "any" && len(operation) > 0 {
+		operation["isDefaultRoute"], a.catchAll = true, e.to
 	}
+	a.permits = append(a.permits, func() {
+		if path == "$default" || a.catchAll != e.to || e.to.alias != "" { // the default route's permission covers them all
+			a.permit(e, e.id+"Permission", path, method)
+		}
+	})
 	var parameters []any
 	for _, match := range pathParameter.FindAllStringSubmatch(path, -1) {
-		parameters = append(parameters, object{"name": strings.TrimSuffix(match[1], "+"), "in": "path", "required": true})
+		parameters = append(parameters, object{"name": match[1], "in": "path", "required": true})
 	}
 	if operation["parameters"] == nil {
 		set(operation, "parameters", parameters)
@@ -45,6 +47,9 @@ func (e event) httpRoute() {
 }
 
 func (a *api) finishHTTP(p object) {
+	for _, permit := range a.permits {
+		permit()
+	}
 	stage := a.move(object{"ApiId": fn.Ref(a.id), "AutoDeploy": true, "StageName": "$default"},
 		"AccessLogSettings DefaultRouteSettings RouteSettings StageName StageVariables")
 	if a.document != nil {
@@ -52,11 +57,16 @@ func (a *api) finishHTTP(p object) {
 		set(child(a.document, "info"), "title", a.take("Name"))
 		set(child(a.document, "info"), "description", a.take("Description"))
 		if a.has("DisableExecuteApiEndpoint") {
-			a.document["servers"] = append(fn.List(a.document["servers"]),
+			push(a.document, "servers",
 				object{extension + "endpoint-configuration": object{"disableExecuteApiEndpoint": a.take("DisableExecuteApiEndpoint")}})
 		}
 		a.httpCORS()
 		a.secure()
+		// API Gateway warns of a path that doesn't start with a slash.
+		if paths := child(a.document, "paths"); paths["$default"] != nil && or(a.values["FailOnWarnings"], false) != false {
+			paths["/$default"] = paths["$default"]
+			delete(paths, "$default")
+		}
 	}
 	a.become(a.id, "ApiGatewayV2::Api", a.move(p, "FailOnWarnings"))
 	a.addStage("ApiGatewayV2::Stage", stage)
@@ -66,22 +76,31 @@ func (a *api) finishHTTP(p object) {
 func (a *api) tagDocument() object {
 	tags := clone(a.inner("Tags").values)
 	tags["httpapi:createdBy"] = "SAM"
+	list := fn.List(a.document["tags"])
 	for _, name := range fn.Names(tags) {
-		a.document["tags"] = append(fn.List(a.document["tags"]), object{"name": name, extension + "tag-value": tags[name]})
+		i := slices.IndexFunc(list, func(v any) bool { tag, _ := v.(object); return tag["name"] == name })
+		if i < 0 {
+			i, list = len(list), append(list, object{"name": name})
+		}
+		list[i].(object)[extension+"tag-value"] = tags[name]
 	}
+	a.document["tags"] = list
 	return tags
 }
 
 func (a *api) httpCORS() {
-	switch a.values["CorsConfiguration"].(type) {
-	case bool:
-		if a.take("CorsConfiguration") == true {
-			a.document[extension+"cors"] = object{"allowOrigins": []any{"*"}}
+	at := a.node("CorsConfiguration")
+	set(a.document, extension+"cors", eachBranch(a.take("CorsConfiguration"), func(v any) any {
+		switch v {
+		case nil, false:
+			return nil
+		case true:
+			return object{"allowOrigins": []any{"*"}}
 		}
-	case object:
-		given := a.inner("CorsConfiguration")
-		given.move(child(a.document, extension+"cors"), `AllowCredentials:allowCredentials AllowHeaders:allowHeaders
+		given := properties{x: a.x, values: object{"CorsConfiguration": v}, at: at}.inner("CorsConfiguration")
+		defer given.done()
+		written, _ := a.document[extension+"cors"].(object)
+		return given.move(clone(written), `AllowCredentials:allowCredentials AllowHeaders:allowHeaders
 			AllowMethods:allowMethods AllowOrigins:allowOrigins ExposeHeaders:exposeHeaders MaxAge:maxAge`)
-		given.done()
-	}
+	}))
 }

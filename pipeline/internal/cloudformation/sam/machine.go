@@ -16,6 +16,9 @@ func (s *source) stateMachine() {
 		s.x.Problems.Errorf(s.at, "%s needs either Definition or DefinitionUri", s.what)
 		return
 	case s.has("Definition"):
+		if _, computed := p["DefinitionSubstitutions"].(*fn.Call); computed {
+			s.x.skip(s.node("DefinitionSubstitutions"), "a function in place of DefinitionSubstitutions beside a Definition")
+		}
 		inlineDefinition(p, s.inner("Definition").values)
 	default:
 		p["DefinitionS3Location"] = s.location("DefinitionUri", "Bucket", "Key", "Version")
@@ -42,7 +45,7 @@ func inlineDefinition(machine object, definition any) {
 		return "${" + name + "}"
 	})
 	var lines []any
-	for line := range strings.SplitSeq(fn.JSON(definition, "    "), "\n") {
+	for line := range strings.SplitSeq(asciiJSON(definition, "    "), "\n") {
 		lines = append(lines, line)
 	}
 	machine["DefinitionString"] = fn.New("Join", "\n", lines)

@@ -14,7 +14,7 @@ var (
 		AWSLambdaBasicExecutionRole AWSLambdaBasicDurableExecutionRolePolicy AWSLambdaDynamoDBExecutionRole
 		AWSLambdaENIManagementAccess AWSLambdaKinesisExecutionRole AWSLambdaMSKExecutionRole AWSLambdaRole
 		AWSLambdaSQSQueueExecutionRole AWSLambdaVPCAccessExecutionRole AmazonAPIGatewayPushToCloudWatchLogs
-		AWSConfigRulesExecutionRole AmazonS3ObjectLambdaExecutionRolePolicy`)
+		AWSCodeDeployRoleForLambda AWSConfigRulesExecutionRole AmazonS3ObjectLambdaExecutionRolePolicy`)
 	plainPolicies = strings.Fields(`
 		AdministratorAccess PowerUserAccess ReadOnlyAccess SecretsManagerReadWrite SecurityAudit
 		AWSLambdaExecute AWSLambda_FullAccess AWSLambda_ReadOnlyAccess AWSLambdaInvocation-DynamoDB

@@ -100,12 +100,23 @@ func set(o object, name string, v any) object {
 	return o
 }
 
+// push adds an item to a member that is a list, or is not there yet.
+func push(o object, name string, item any) { o[name] = append(fn.List(o[name]), item) }
+
 // or returns v, or else a default.
 func or(v, otherwise any) any {
 	if v == nil {
 		return otherwise
 	}
 	return v
+}
+
+// when returns v under a condition, which may be nil.
+func when(condition, v any) any {
+	if condition == nil {
+		return v
+	}
+	return fn.New("If", condition, v, fn.NoValue)
 }
 
 // child returns the map at a path, and makes what is missing of it.

@@ -21,13 +21,21 @@ func (e event) restRoute() {
 		stage = digest(stage)
 	}
 	a.permit(e, e.id+"Permission"+stage, path, method)
-	a.secureRoute(e, a.route(e, path, method, e.move(object{}, "TimeoutInMillis:timeoutInMillis")))
+	a.secureRoute(e, a.route(e, path, method, e.proxy("TimeoutInMillis:timeoutInMillis")))
 }
 
 func (a *api) finishREST(p object) {
 	a.move(p, "BinaryMediaTypes Description DisableExecuteApiEndpoint FailOnWarnings MinimumCompressionSize Mode Name Policy ApiKeySourceType")
 	a.endpoints(p)
 	a.take("MergeDefinitions")
+	if a.values["AlwaysDeploy"] == false {
+		a.take("AlwaysDeploy")
+	}
+	auth, _ := a.values["Auth"].(object)
+	usage := properties{x: a.x, values: auth, at: a.node("Auth")}.inner("UsagePlan")
+	if auth != nil && len(auth) == 0 {
+		a.take("Auth")
+	}
 	version := a.text("OpenApiVersion")
 	if a.own && strings.HasPrefix(version, "3") {
 		delete(a.document, "swagger")
@@ -62,6 +70,7 @@ func (a *api) finishREST(p object) {
 	stage := a.move(object{"RestApiId": fn.Ref(a.id), "DeploymentId": fn.Ref(id), "StageName": a.need("StageName")},
 		"AccessLogSetting CacheClusterEnabled CacheClusterSize CanarySetting MethodSettings TracingEnabled Variables")
 	a.addStage("ApiGateway::Stage", set(stage, "Tags", tagList(a.inner("Tags").values)))
+	a.usagePlan(usage)
 }
 
 func (a *api) endpoints(p object) {
@@ -115,8 +124,12 @@ func preflight(headers object, swagger bool) object {
 	const media = "application/json"
 	declared, values := object{}, object{}
 	for name, value := range headers {
+		kind := "string"
+		if name == "Max-Age" {
+			kind = "integer"
+		}
 		name = "Access-Control-" + name
-		if declared[name], values["method.response.header."+name] = (object{"type": "string"}), value; !swagger {
+		if declared[name], values["method.response.header."+name] = (object{"type": kind}), value; !swagger {
 			declared[name] = object{"schema": declared[name]}
 		}
 	}

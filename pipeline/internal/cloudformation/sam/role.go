@@ -16,25 +16,35 @@ type role struct {
 	properties object
 }
 
-// executionRole returns the ARN of the role that the target runs as. It generates
-// the role unless the template names one, and on one branch if the other names one.
+// executionRole returns the ARN of the role that the target runs as: the template's, or else a new one.
 func (t *target) executionRole(service string, tags any) any {
-	id, given := t.id+"Role", t.take("Role")
+	id := t.id + "Role"
 	p := t.move(object{"Tags": tags, "ManagedPolicyArns": []any{}}, "AssumeRolePolicyDocument RolePath:Path")
-	if given == nil || fn.RefName(given) == "AWS::NoValue" {
-		t.role, _ = t.newRole(id, service, t.boundary, p)
-		return arn(id)
+	address := t.unlessGiven(t.take("Role"), arn(id), func() (body object) {
+		t.role, body = t.newRole(id, service, t.boundary, p)
+		return body
+	})
+	if t.role == nil {
+		t.take("Policies") // SAM adds nothing to a role of the template's own
+	}
+	return address
+}
+
+// unlessGiven returns the address that the template gives. Where that is none, which may be
+// on one branch of an If, it is the other address, of the resource that generate then makes.
+func (s *source) unlessGiven(given, address any, generate func() (body object)) any {
+	isNone := func(v any) bool { return v == nil || fn.RefName(v) == "AWS::NoValue" }
+	if isNone(given) {
+		generate()
+		return address
 	}
 	if branch := fn.As("If", given); branch != nil && len(branch.Args()) == 3 {
 		args := slices.Clone(branch.Args())
-		if i := slices.IndexFunc(args, func(v any) bool { return fn.RefName(v) == "AWS::NoValue" }); i > 0 {
-			var body object
-			t.role, body = t.newRole(id, service, t.boundary, p)
-			body["Condition"], args[i] = t.conditionOf(args[0], i == 1), arn(id)
+		if i := slices.IndexFunc(args, isNone); i > 0 {
+			generate()["Condition"], args[i] = s.conditionOf(args[0], i == 1), address
 			return branch.With(args)
 		}
 	}
-	t.take("Policies") // SAM adds nothing to a role of the template's own
 	return given
 }
 
@@ -53,10 +63,15 @@ func (s *source) conditionOf(other any, wanted bool) any {
 }
 
 func (s *source) newRole(id, service string, boundary any, p object) (_ *role, body object) {
-	p["AssumeRolePolicyDocument"] = or(p["AssumeRolePolicyDocument"], object{"Version": policyVersion, "Statement": []any{object{
-		"Action": []any{"sts:AssumeRole"}, "Effect": "Allow", "Principal": object{"Service": []any{service + ".amazonaws.com"}},
-	}}})
+	p["AssumeRolePolicyDocument"] = or(p["AssumeRolePolicyDocument"], trust(service))
 	return &role{id, p}, s.add(id, "IAM::Role", set(p, "PermissionsBoundary", boundary))
+}
+
+// trust returns the policy that lets a service assume a role.
+func trust(service string) object {
+	return object{"Version": policyVersion, "Statement": []any{object{
+		"Action": []any{"sts:AssumeRole"}, "Effect": "Allow", "Principal": object{"Service": []any{service + ".amazonaws.com"}},
+	}}}
 }
 
 // attach adds one of AWS's managed policies.
@@ -74,7 +89,7 @@ func (r *role) manage(policy any) {
 
 func (r *role) inline(policy any) {
 	if r != nil {
-		r.properties["Policies"] = append(fn.List(r.properties["Policies"]), policy)
+		push(r.properties, "Policies", policy)
 	}
 }
 

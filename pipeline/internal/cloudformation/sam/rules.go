@@ -22,13 +22,10 @@ func (e event) rule(p object) {
 			p["State"] = "ENABLED"
 		}
 	}
-	to := e.move(object{"Arn": e.to.arn, "Id": e.id + "LambdaTarget"}, "Input InputPath InputTransformer RetryPolicy")
+	to := e.move(object{"Arn": e.to.arn, "Id": e.targetID("LambdaTarget")}, "Input InputPath InputTransformer RetryPolicy")
 	if e.to.isMachine {
-		to["Id"], to["RoleArn"] = e.id+"StepFunctionsTarget", e.take("RoleArn")
-		if to["RoleArn"] == nil {
-			r, _ := e.to.newRole(e.id+"Role", "events", e.to.boundary, object{})
-			r.inline(inlinePolicy(r.id+"StartExecutionPolicy", allow("states:StartExecution", e.to.arn)))
-			to["RoleArn"] = arn(r.id)
+		if to["Id"], to["RoleArn"] = e.targetID("StepFunctionsTarget"), e.take("RoleArn"); to["RoleArn"] == nil {
+			to["RoleArn"] = e.startingRole("events")
 		}
 	} else {
 		e.to.permit(e.id+"Permission", "events.amazonaws.com", object{"SourceArn": arn(e.id)})
@@ -41,6 +38,16 @@ func (e event) rule(p object) {
 	}
 	p["Targets"] = []any{to}
 	e.to.add(e.id, "Events::Rule", e.move(p, "State"))
+}
+
+// targetID names a rule's target, within the 64 characters that EventBridge allows.
+func (e event) targetID(suffix string) string { return e.id[:min(len(e.id), 64-len(suffix))] + suffix }
+
+// startingRole returns the ARN of a new role in which a service may start the state machine.
+func (e event) startingRole(service string) any {
+	r, _ := e.to.newRole(e.id+"Role", service, e.to.boundary, object{})
+	r.inline(inlinePolicy(r.id+"StartExecutionPolicy", allow("states:StartExecution", e.to.arn)))
+	return arn(r.id)
 }
 
 // deadLetters gives a rule's or a schedule's target its DeadLetterConfig. If it

@@ -35,7 +35,8 @@ type Result struct {
 type expansion struct {
 	Template
 	Result
-	apis map[string]*api
+	apis   map[string]*api
+	shared map[string]object // the bodies of resources that belong to no one source
 }
 
 // Owns reports whether a resource type is one of SAM's.
@@ -43,7 +44,7 @@ func Owns(resourceType string) bool { return strings.HasPrefix(resourceType, pre
 
 // Expand runs the transform.
 func Expand(t Template) Result {
-	x := &expansion{Template: t, apis: map[string]*api{}, Result: Result{
+	x := &expansion{Template: t, apis: map[string]*api{}, shared: map[string]object{}, Result: Result{
 		Resources: map[string]*fn.Resource{}, Conditions: object{}, Complete: true, renamed: map[string]string{},
 	}}
 	x.checkGlobals()
@@ -81,6 +82,8 @@ func (x *expansion) sort(id string, r *fn.Resource) func() {
 		return x.source(id, r).table
 	case prefix + "LayerVersion":
 		return x.source(id, r).layer
+	case prefix + "Application":
+		return x.source(id, r).application
 	case prefix + "Api", prefix + "HttpApi":
 		x.apis[id] = newAPI(x.source(id, r))
 	default:

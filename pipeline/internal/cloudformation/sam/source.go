@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"crypto/sha1"
 	"encoding/hex"
+	"fmt"
 	"net/url"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/belay-run/belay/pipeline/internal/cloudformation/fn"
 )
@@ -37,6 +40,28 @@ func (s *source) add(id, resourceType string, properties object) object {
 	if takesTags[resourceType] {
 		set(properties, "Tags", tagList(s.propagated))
 	}
+	return s.put(id, body)
+}
+
+// join is share for a resource that refers to its sources, and so comes and goes with them.
+func (s *source) join(id, resourceType string, properties object) object {
+	if s.x.shared[id] == nil {
+		s.x.shared[id] = s.add(id, resourceType, properties)
+	} else if fn.JSON(s.x.shared[id]["Condition"], "") != fn.JSON(s.resource.Body["Condition"], "") {
+		s.x.skip(s.resource.Key, id+" for resources with different conditions")
+	}
+	return s.x.shared[id]
+}
+
+// share returns the body of a resource that serves several sources. The first makes it.
+func (s *source) share(id, resourceType string, properties object) object {
+	if s.x.shared[id] == nil {
+		s.x.shared[id] = s.put(id, object{"Type": "AWS::" + resourceType, "Properties": properties})
+	}
+	return s.x.shared[id]
+}
+
+func (s *source) put(id string, body object) object {
 	if other := cmp.Or(s.x.Result.Resources[id], s.x.Template.Resources[id]); other != nil && other.Key != s.resource.Key {
 		d := s.x.Problems.Errorf(s.resource.Key, "SAM makes a resource %s for %s, and that logical id is taken", id, s.id)
 		d.Related = other.Key.Related("taken here")
@@ -47,7 +72,8 @@ func (s *source) add(id, resourceType string, properties object) object {
 
 var takesTags = map[string]bool{
 	"IAM::Role": true, "SQS::Queue": true, "SNS::Topic": true, "Lambda::Function": true,
-	"IoT::TopicRule": true, "ApiGateway::RestApi": true,
+	"IoT::TopicRule": true, "ApiGateway::RestApi": true, "StepFunctions::StateMachine": true,
+	"ApiGateway::ApiKey": true, "ApiGateway::DomainName": true, "ApiGateway::UsagePlan": true,
 }
 
 // become is add for the resource that takes the source's place.
@@ -100,10 +126,23 @@ func (s *source) location(name, bucket, key, version string) any {
 func digest(v any) string {
 	text, ok := v.(string)
 	if !ok {
-		text = fn.JSON(v, "")
+		text = asciiJSON(v, "")
 	}
 	sum := sha1.Sum([]byte(text))
 	return hex.EncodeToString(sum[:5])
+}
+
+// asciiJSON escapes all but ASCII, as SAM does in what it hashes or embeds.
+func asciiJSON(v any, indent string) string {
+	var b []byte
+	for _, unit := range utf16.Encode([]rune(fn.JSON(v, indent))) {
+		if unit < utf8.RuneSelf {
+			b = append(b, byte(unit))
+		} else {
+			b = fmt.Appendf(b, `\u%04x`, unit)
+		}
+	}
+	return string(b)
 }
 
 func arn(id string) any { return fn.New("GetAtt", id, "Arn") }

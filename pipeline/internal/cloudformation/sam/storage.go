@@ -1,8 +1,6 @@
 package sam
 
-import (
-	"strings"
-)
+import "strings"
 
 var attributeTypes = map[string]string{"String": "S", "Number": "N", "Binary": "B"}
 
@@ -29,10 +27,15 @@ func (s *source) table() {
 
 // layer makes a version whose logical id changes with its definition, so that old versions can stay.
 func (s *source) layer() {
-	definition := clone(s.resource.Body)
-	definition["Properties"] = clone(s.values)
-	delete(definition, "Metadata")
+	for _, name := range []string{"LayerName", "LicenseInfo", "Description", "RetentionPolicy"} {
+		set(s.values, name, s.x.resolve(s.values[name]))
+	}
+	definition := object{"Type": s.resource.Type(), "Properties": clone(s.values)}
+	set(set(definition, "Condition", s.resource.Body["Condition"]), "DependsOn", s.resource.Body["DependsOn"])
 	id := s.id + digest(object{s.id: definition})
+	if s.values["PublishLambdaVersion"] == false {
+		s.take("PublishLambdaVersion")
+	}
 	s.x.renamed[s.id] = id
 
 	p := s.move(object{"LayerName": s.id, "Content": s.location("ContentUri", "S3Bucket", "S3Key", "S3ObjectVersion")},
@@ -48,5 +51,20 @@ func (s *source) layer() {
 	default:
 		s.x.Problems.Errorf(s.node("RetentionPolicy"), "RetentionPolicy must be Retain or Delete")
 	}
+	s.done()
+}
+
+// application makes a nested stack. One from the Serverless Application Repository has a URL that only AWS knows.
+func (s *source) application() {
+	if _, published := s.values["Location"].(object); published {
+		s.x.skip(s.node("Location"), "an application from the repository")
+		s.x.Result.Resources[s.id] = s.resource
+		return
+	}
+	if path, ok := s.values["Location"].(string); ok && !strings.HasPrefix(path, "http") {
+		s.x.Unpackaged = append(s.x.Unpackaged, s.node("Location"))
+	}
+	s.become(s.id, "CloudFormation::Stack",
+		s.move(object{"TemplateURL": s.need("Location"), "Tags": s.tags("lambda")}, "NotificationARNs Parameters TimeoutInMinutes"))
 	s.done()
 }
