@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -76,11 +77,11 @@ func (b *bench) compare(work string, ours command, peers ...command) error {
 	our := median(samples[0])
 	row := fmt.Sprintf("| %s | %s | %.3f s | %.3f s | %d MiB |", b.name, work, our.wall.Seconds(), our.cpu.Seconds(), our.peak>>20)
 	if len(peers) == 0 {
-		fmt.Println(row, "| | |")
+		fmt.Println(row, "| | | |")
 	}
 	for i, peer := range peers {
-		their := median(samples[i+1]).wall.Seconds()
-		fmt.Printf("%s %s | %.3f s | %.1f× |\n", row, peer.name, their, their/our.wall.Seconds())
+		their := median(samples[i+1])
+		fmt.Printf("%s %s | %.3f s | %d MiB | %.1f× |\n", row, peer.name, their.wall.Seconds(), their.peak>>20, their.wall.Seconds()/our.wall.Seconds())
 	}
 	return nil
 }
@@ -113,11 +114,15 @@ func (c command) run() (s sample, err error) {
 	return s, err
 }
 
-// removing returns a step that deletes the named things in dir.
+// removing returns a step that takes the named things out of dir. It moves them aside,
+// since ext4 is slow to make files just after many were deleted.
 func removing(dir string, names ...string) func() error {
-	return func() (err error) {
+	return func() error {
+		aside, err := os.MkdirTemp(filepath.Dir(dir), "removed")
 		for _, name := range names {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
+			if moveErr := os.Rename(filepath.Join(dir, name), filepath.Join(aside, name)); !errors.Is(moveErr, fs.ErrNotExist) {
+				err = errors.Join(err, moveErr)
+			}
 		}
 		return err
 	}

@@ -14,9 +14,6 @@ func init() {
 	for _, n := range []int{10, 100, 1000} {
 		cases[fmt.Sprint("files-", n)] = func(b *bench) error { return filesBesideOpenTofu(b, n) }
 	}
-	cases["scale-independent"] = func(b *bench) error { return scale(b, false) }
-	cases["scale-chain"] = func(b *bench) error { return scale(b, true) }
-	cases["start"] = start
 }
 
 // filesBundle declares n files, each in its own block. In a chain each needs the one before.
@@ -95,33 +92,5 @@ func filesBesideOpenTofu(b *bench, n int) error {
 		b.compare("first apply, empty cache", b.cold(apply), tofuApply),
 		b.compare("first apply", apply, tofuApply),
 		b.compare("no-op plan", plan, tofuPlan),
-		b.compare("no-op plan, empty cache", b.cold(plan), tofuPlan),
 	)
-}
-
-func scale(b *bench, chain bool) error {
-	const n = 10000
-	dir, err := b.folder("belay", filesBundle(n, chain))
-	if err != nil {
-		return err
-	}
-	if _, err := b.belay(dir, "plan", "--only", "f0").run(); err != nil { // fills the module cache
-		return err
-	}
-	return errors.Join(
-		b.compare("validate 10,000 files", b.belay(dir, "validate")),
-		b.compare("first apply", firstApply(b.belay(dir, "apply"), n)),
-		b.compare("no-op plan", b.belay(dir, "plan", "--detailed-exitcode")),
-	)
-}
-
-// start shows what validating a small bundle costs beyond starting the process.
-func start(b *bench) error {
-	dir, err := b.folder("belay", filesBundle(10, false))
-	if err != nil {
-		return err
-	}
-	version := b.belay(dir, "version")
-	version.name = "belay version"
-	return b.compare("validate 10 files", b.belay(dir, "validate"), version)
 }

@@ -44,7 +44,7 @@ func runCases(belay, pattern string, rounds int) error {
 		return err
 	}
 	fmt.Printf("Medians of %d rounds on %s/%s with %d cores.\n\n", rounds, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	fmt.Println("| Case | Work | belay | CPU | Peak memory | Peer | Its time | Ratio |\n|---|---|--:|--:|--:|---|--:|--:|")
+	fmt.Println("| Case | Work | belay | CPU | Peak memory | Peer | Its time | Its memory | Ratio |\n|---|---|--:|--:|--:|---|--:|--:|--:|")
 	for _, name := range names {
 		dir, err := testbed.TempDir("bench")
 		if err != nil {
