@@ -36,8 +36,7 @@ func (a *app) installHelp(root *cobra.Command) {
 }
 
 func help(p *screen.Printer, cmd *cobra.Command) {
-	p.Block("", cmp.Or(strings.TrimSpace(cmd.Long), cmd.Short+"."))
-	p.Gap()
+	p.Prose(cmp.Or(strings.TrimSpace(cmd.Long), cmd.Short+"."))
 	usage := strings.TrimSuffix(cmd.UseLine(), " [flags]")
 	if cmd.HasSubCommands() {
 		usage += " COMMAND"

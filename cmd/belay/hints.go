@@ -45,7 +45,7 @@ func (a *app) refusalHint(r schema.Refusal) string {
 	case schema.Conflict:
 		return "pass --on-conflict bundle to take the bundle's values, or --on-conflict live to keep the others"
 	case schema.Foreign:
-		return "remove it from one of the two bundles; its owner lets go of it with retain: true"
+		return "an object has one owner: remove it from one of the two bundles"
 	case schema.Stale:
 		return "plan again, and review the new plan"
 	case schema.Needed:
@@ -90,8 +90,15 @@ func (a *app) suggest(words ...string) string {
 	if !slices.Contains([]string{"", ".", "-"}, a.opts.Path) {
 		words = append(words, a.opts.Path)
 	}
-	if a.opts.Name != "" {
-		words = append(words, "--name", a.opts.Name)
+	name := a.opts.Name
+	if a.facts.Plan != nil && len(a.opts.Params)+len(a.opts.ParamFiles) > 0 { // they may have named it
+		name = a.facts.Plan.Bundle
+	}
+	if name != "" {
+		words = append(words, "--name", name)
+	}
+	if a.opts.Root != "" {
+		words = append(words, "--root", a.opts.Root)
 	}
 	command := shellquote.Join(words...)
 	if a.opts.State != "" && a.getenv("BELAY_STATE") != a.opts.State {

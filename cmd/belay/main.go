@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"os/signal"
@@ -32,6 +33,9 @@ func run(ctx context.Context, args []string, std stdio) int {
 	root := a.root()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
+	if !a.started && errors.Is(err, syscall.EPIPE) { // of a completion script
+		return 0
+	}
 	if err != nil && !a.started {
 		a.json = asksForJSON(args)
 		err = usageError(cmd, err)

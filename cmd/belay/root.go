@@ -4,6 +4,7 @@ import "github.com/spf13/cobra"
 
 // root returns the tree of commands. A new command is one more entry here.
 func (a *app) root() *cobra.Command {
+	cobra.EnableCommandSorting = false // help lists them in the order of use
 	root := parent("belay", "Plan, apply and verify files, services, Kubernetes objects and AWS stacks")
 	root.Long = `belay reads a bundle, shows what would change, changes it, and proves that the
 result works. A run that fails is undone.
@@ -26,8 +27,7 @@ Exit codes: 0 success, 1 failed or not ready, 2 changes or drift (when asked),
 	group(root, "Write a bundle:", a.initCommand(), a.validateCommand(), a.graphCommand(), a.renderCommand(), a.schemaCommand())
 	group(root, "Change things:", a.planCommand(), a.showCommand(), a.applyCommand(), a.destroyCommand(), a.revertCommand())
 	group(root, "Look at what is installed:", a.statusCommand(), a.driftCommand(), a.outputCommand(),
-		a.historyCommand(), a.logsCommand(), a.readyCommand())
-	group(root, "Repair state:", a.stateCommand(), a.unlockCommand())
+		a.historyCommand(), a.logsCommand(), a.readyCommand(), a.stateCommand())
 	group(root, "Extend belay:", a.handlerCommand(), a.policyCommand())
 	root.AddCommand(a.versionCommand())
 

@@ -41,6 +41,9 @@ func noUnknownCommand(cmd *cobra.Command, args []string) error {
 	var names []string
 	for _, child := range cmd.Commands() {
 		names = append(names, child.Name())
+		if inner, _, _ := child.Find(args[:1]); inner != child {
+			return misuse(cmd, fmt.Sprintf("unknown command %q", args[0]), "did you mean `"+inner.CommandPath()+"`?")
+		}
 	}
 	return misuse(cmd, fmt.Sprintf("unknown command %q", args[0]), policies.Suggest(args[0], names))
 }

@@ -31,6 +31,23 @@ func TestEscape(t *testing.T) {
 	}
 }
 
+func TestDefuse(t *testing.T) {
+	for line, want := range map[string]string{
+		"::error::x":            `\u003a:error::x`,
+		" \t\u00a0::Add-Mask::": " \t\u00a0" + `\u003a:Add-Mask::`,
+		"a ##[group] ##vso[x]":  `a ##\u005bgroup] ##vso\u005bx]`,
+		"::1 localhost":         "::1 localhost",
+		"AWS::Region ## [x]":    "AWS::Region ## [x]",
+	} {
+		if got := Defuse(line); got != want {
+			t.Errorf("Defuse(%q) = %q, want %q", line, got, want)
+		}
+	}
+	if got := printed(t, 0, func(p *Printer) { p.Line(":", Bold.Of(":error::#"), "#[") }); got != `\u003a:error::##\u005b`+"\n" {
+		t.Errorf("a command in several spans is printed as %q", got)
+	}
+}
+
 func TestWrap(t *testing.T) {
 	for _, c := range []struct {
 		name       string
@@ -43,6 +60,7 @@ func TestWrap(t *testing.T) {
 		{"a line break can't start a line", 0, "a: ", "one\r\ntwo", "a: one\n   two\n"},
 		{"a long word stays whole", 8, "a: ", "/a/long/path x", "a: /a/long/path\n   x\n"},
 		{"a wide head", 12, "a long head ", "one two", "a long head\n    one two\n"},
+		{"a body goes below a wide head whole", 16, "  a long head ", "a b c", "  a long head\n      a b c\n"},
 		{"wide characters", 10, "a: ", "名前 名前", "a: 名前\n   名前\n"},
 	} {
 		if got := printed(t, c.width, func(p *Printer) { p.Wrap(c.head, c.body) }); got != c.want {

@@ -33,17 +33,33 @@ func (t *Table) Below(f func()) { t.rows[len(t.rows)-1].below = f }
 func (p *Printer) Table(t *Table) {
 	widths := t.widths(p.Width())
 	for _, r := range t.rows {
-		head, last := Join(t.Indent), len(r.cells)-1
-		for i, cell := range r.cells[:last] {
-			if size := cell.Width(); widths[i]+size > 0 {
-				head = Join(head, cell, strings.Repeat(" ", max(widths[i]-size, 0)+2))
-			}
+		if head := r.head(t.Indent, widths); p.Width() == 0 || trimRight(Join(head)).Width() <= p.Width() {
+			p.Wrap(head, r.cells[len(r.cells)-1])
+		} else { // there is no room for columns
+			p.flow(Join(t.Indent), len(t.Indent)+hang, Spaced("  ", r.parts()...))
 		}
-		p.Wrap(head, r.cells[last])
 		if r.below != nil {
 			r.below()
 		}
 	}
+}
+
+// head returns all cells but the last, padded to their columns.
+func (r row) head(indent string, widths map[int]int) Text {
+	head := Join(indent)
+	for i, cell := range r.cells[:len(r.cells)-1] {
+		if size := cell.Width(); widths[i]+size > 0 {
+			head = Join(head, cell, strings.Repeat(" ", max(widths[i]-size, 0)+2))
+		}
+	}
+	return head
+}
+
+func (r row) parts() (parts []any) {
+	for _, cell := range r.cells {
+		parts = append(parts, cell)
+	}
+	return parts
 }
 
 func (t *Table) widths(terminal int) map[int]int {

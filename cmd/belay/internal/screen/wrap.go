@@ -1,28 +1,58 @@
 package screen
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// Wrap writes head and then the body, which goes on below its own start after a
-// line break or where the terminal ends.
+// hang is how far a line that goes on is indented, where nothing else says.
+const hang = 4
+
+// Wrap writes head and then the body, which goes on below its own start after a line break
+// or where the terminal ends. If head takes over half of the terminal, a body
+// that doesn't fit beside it goes below it.
 func (p *Printer) Wrap(head any, body ...any) {
-	line := Join(head)
+	line, text := Join(head), Join(body...)
 	column, limit := line.Width(), p.Width()
 	indent := column
 	if limit > 0 && indent > limit/2 {
-		indent = 4
+		plain := line.String()
+		indent = len(plain) - len(strings.TrimLeft(plain, " ")) + hang
+		if len(text) > 0 && column+text.Width() > limit {
+			text = Join("\n", text)
+		}
 	}
-	for _, word := range words(Join(body...)) {
-		size := Text{word}.Width()
-		tooLong := limit > 0 && column+size > limit && column > indent && strings.TrimSpace(word.Text) != ""
+	p.flow(line, indent, text)
+}
+
+// flow adds the words of text to line, and starts further lines at the indent.
+func (p *Printer) flow(line Text, indent int, text Text) {
+	column, limit, afterSpace := line.Width(), p.Width(), true
+	for _, word := range words(text) {
+		size, space := Text{word}.Width(), word.Text == " "
+		tooLong := limit > 0 && column+size > limit && column > indent && afterSpace && !space
 		if word.Text == "\n" || tooLong {
 			p.Line(trimRight(line))
 			line, column = Join(strings.Repeat(" ", indent)), indent
 		}
 		if word.Text != "\n" {
-			line, column = extend(line, word), column+size
+			line, column, afterSpace = extend(line, word), column+size, space
 		}
 	}
 	p.Line(trimRight(line))
+}
+
+// Prose writes paragraphs as they are, unless the terminal is too narrow for that. Indented ones always stay.
+func (p *Printer) Prose(text string) {
+	for paragraph := range strings.SplitSeq(text, "\n\n") {
+		tooWide := func(line string) bool { return p.Width() > 0 && Join(line).Width() > p.Width() }
+		if strings.HasPrefix(paragraph, " ") || !slices.ContainsFunc(strings.Split(paragraph, "\n"), tooWide) {
+			p.Block("", paragraph)
+		} else {
+			p.Wrap("", strings.ReplaceAll(paragraph, "\n", " "))
+		}
+		p.Gap()
+	}
 }
 
 // words splits t into words, single spaces and single line breaks.

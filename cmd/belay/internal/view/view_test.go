@@ -61,6 +61,18 @@ Plan: 1 to replace, 2 unchanged; 1 can't be undone.
 `, func(p *screen.Printer) { Plan(p, plan, false) })
 }
 
+func TestAnAbridgedObjectKeepsItsShallowFields(t *testing.T) {
+	c := schema.Change{Action: schema.Create}
+	for _, label := range strings.Split("abcdefghijklmn", "") {
+		c.Fields = append(c.Fields, schema.FieldChange{Path: "metadata.labels." + label, After: 1})
+	}
+	c.Fields = append(c.Fields, schema.FieldChange{Path: "spec.replicas", After: 3})
+	got := screen.Capture(nil, func(p *screen.Printer) { Fields(p, c, false) })
+	if !strings.Contains(got, "labels.k") || !strings.Contains(got, "spec.replicas") || !strings.Contains(got, "3 more fields") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestResultOfAFleet(t *testing.T) {
 	result := &schema.Result{
 		Run: 4, Status: schema.RunFailed, Plan: &schema.Plan{},
