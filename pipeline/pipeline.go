@@ -6,7 +6,6 @@ package pipeline
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/spf13/afero"
@@ -18,6 +17,7 @@ import (
 	"github.com/belay-run/belay/pipeline/internal/port"
 	"github.com/belay-run/belay/pipeline/internal/saved"
 	"github.com/belay-run/belay/pipeline/internal/secrets"
+	"github.com/belay-run/belay/pipeline/internal/tree"
 	"github.com/belay-run/belay/pipeline/internal/validate"
 	"github.com/belay-run/belay/schema"
 )
@@ -41,6 +41,8 @@ type Config struct {
 	Saving bool
 	// Eager loads each built-in module as soon as a resource names one of its types.
 	Eager bool
+
+	origin *parse.Origin // of a saved plan's files
 }
 
 // A Bundle has been parsed and validated.
@@ -80,7 +82,7 @@ func Load(ctx context.Context, config Config) (*Bundle, error) {
 	}
 	done := b.trace("parse")
 	parsed, problems := parse.Load(ctx, parse.Config{
-		Source: config.Source, FS: config.FS, Contents: config.Contents, Modules: config.Modules,
+		Source: config.Source, FS: config.FS, Origin: config.origin, Contents: config.Contents, Modules: config.Modules,
 		OnSecret: b.caller.Secrets.Add, PermitEnv: config.PermitEnv,
 		OnRefusal: func(r schema.Refusal) { b.refusals = append(b.refusals, r) },
 	})
@@ -91,6 +93,10 @@ func Load(ctx context.Context, config Config) (*Bundle, error) {
 
 	defer b.trace("validate")()
 	b.valid, problems = validate.Bundle(ctx, parsed, b.caller.Catalog)
+	if b.valid != nil && problems.Err() != nil {
+		_, more := dag.Expand(b.valid, dag.Known{})
+		problems = tree.Merge(problems, more)
+	}
 	if err := b.note(problems); err != nil {
 		return nil, err
 	}
@@ -138,11 +144,7 @@ func (b *Bundle) note(problems schema.Diagnostics) error {
 	if b.refusals != nil {
 		return b.refusals
 	}
-	for _, problem := range b.caller.Secrets.Diagnostics(problems) {
-		if !slices.ContainsFunc(b.warnings, func(d schema.Diagnostic) bool { return d.Position == problem.Position && d.Message == problem.Message }) {
-			b.warnings = append(b.warnings, problem)
-		}
-	}
+	b.warnings = tree.Merge(b.warnings, b.caller.Secrets.Diagnostics(problems))
 	return b.warnings.Err()
 }
 

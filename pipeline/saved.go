@@ -41,22 +41,13 @@ func (p *Plan) Save(w io.Writer, seal func([]byte) ([]byte, error)) error {
 	if b.recorder == nil {
 		return errors.New("the bundle was not loaded for saving")
 	}
-	header := saved.Header{Path: cmp.Or(b.source.Path, "."), Options: saved.OptionsOf(b.source, in.PlanOptions), Plan: p.Shown(), Nodes: p.Shown().Nodes}
-	dir, err := Dir(b.source)
+	folder, err := savedFolder(b.source)
 	if err != nil {
 		return err
 	}
-	if info, err := os.Stat(header.Path); err == nil && !info.IsDir() {
-		header.File = filepath.Base(header.Path)
-	}
-	if b.source.Root != "" {
-		root, _ := filepath.Abs(b.source.Root)
-		if header.Folder, err = filepath.Rel(root, dir); err != nil {
-			return err
-		}
-	}
-
+	header := saved.Header{Folder: folder, Options: saved.OptionsOf(b.source, in.PlanOptions), Plan: p.Shown(), Nodes: p.Shown().Nodes}
 	inputs := saved.Inputs{
+		Origin: b.valid.Source.From,
 		Params: saved.Typed(p.plan.Graph.Bundles[0].Params), Lookups: maps.Clone(in.Lookups), Prints: p.plan.Fingerprints(),
 	}
 	maps.DeleteFunc(inputs.Lookups, func(_ string, v any) bool { return schema.Holds[schema.Secret](v) })
@@ -64,6 +55,23 @@ func (p *Plan) Save(w io.Writer, seal func([]byte) ([]byte, error)) error {
 		seal = nil
 	}
 	return saved.Write(w, header, inputs, b.recorder, seal)
+}
+
+// savedFolder returns a bundle's folder as it is best found again: as it was typed, or from
+// the current folder if it was typed whole and lies inside that.
+func savedFolder(source schema.Source) (string, error) {
+	dir, err := Dir(source)
+	if err != nil {
+		return "", err
+	}
+	here, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	if relative, err := filepath.Rel(here, dir); err == nil && (filepath.IsLocal(relative) || !filepath.IsAbs(source.Path)) {
+		return relative, nil
+	}
+	return dir, nil
 }
 
 // A SavedPlan is a file that [Plan.Save] wrote.
@@ -88,14 +96,14 @@ func (s *SavedPlan) Shown() *schema.Plan { return s.file.Plan }
 
 // Restore sets the name and the flags that the plan was made with. The bundle's path tells
 // where relative paths start and the default state is: if none is given, it is the one that
-// the plan was made with, provided that is relative and exists here too.
+// the plan was made with, provided that exists here too.
 func (s *SavedPlan) Restore(source *schema.Source, options *schema.PlanOptions) error {
 	if name := s.Shown().Bundle; cmp.Or(source.Name, name) != name {
 		return schema.Invalid("the saved plan is for %s, not %s", name, source.Name)
 	}
 	source.Name = s.Shown().Bundle
-	if _, err := os.Stat(s.file.Path); cmp.Or(source.Path, ".") == "." && err == nil && !filepath.IsAbs(s.file.Path) {
-		source.Path = s.file.Path
+	if _, err := os.Stat(s.file.Folder); source.Path == "" && err == nil {
+		source.Path = s.file.Folder
 	}
 	s.file.Options.Restore(source, options)
 	return nil
@@ -104,10 +112,7 @@ func (s *SavedPlan) Restore(source *schema.Source, options *schema.PlanOptions) 
 // Load loads the saved bundle as if it lay at config's Path.
 func (s *SavedPlan) Load(ctx context.Context, config Config, unseal func([]byte) ([]byte, error)) (*Bundle, error) {
 	s.file.Unseal = unseal
-	dir, err := Dir(config.Source)
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	if s.inputs, err = s.file.Inputs(); err != nil {
 		return nil, err
 	}
@@ -125,13 +130,7 @@ func (s *SavedPlan) Load(ctx context.Context, config Config, unseal func([]byte)
 		return nil, err
 	}
 
-	config.Path, config.Root = filepath.Join(dir, s.file.File), dir
-	for folder := s.file.Folder; filepath.Base(folder) != "." && filepath.IsLocal(folder); folder = filepath.Dir(folder) {
-		config.Root = filepath.Dir(config.Root)
-	}
-	if s.file.Path == "-" {
-		config.Path, config.Stdin = "-", bytes.NewReader(stdin)
-	}
+	config.origin, config.Stdin = &s.inputs.Origin, bytes.NewReader(stdin)
 	params := map[string]string{}
 	maps.Copy(params, s.inputs.Params)
 	maps.Copy(params, config.Params)

@@ -2,10 +2,8 @@ package policies
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
@@ -147,43 +145,6 @@ func (m *machine) check(n ast.Node, err error) {
 	panic(placed)
 }
 
-func (m *machine) notFound(n *ast.MemberNode, owner, key any) *Error {
-	var names []string
-	switch owner := owner.(type) {
-	case map[string]any:
-		names = slices.Collect(maps.Keys(owner))
-	case Lazy:
-		names = owner.Members()
-	case []any:
-		return m.errorf(n, "%s is a list of %d, so it has no %#v", n.Node, len(owner), key)
-	case nil:
-		return m.errorf(n, "%s is nil, so it has no %#v", n.Node, key).suggest("read it with ?. or ?? if it may be missing")
-	default:
-		return m.errorf(n, "%s is %s, so it has no %#v", n.Node, KindOf(owner), key)
-	}
-	name := fmt.Sprint(key)
-	err := m.errorf(n, "%s has no %#v", n.Node, key)
-	slices.Sort(names)
-	for _, dashed := range names {
-		if strings.HasPrefix(dashed, name+"-") && strings.HasPrefix(m.part.text[err.Offset-m.part.offset:], dashed) {
-			return dashError(dashed, err.Offset)
-		}
-	}
-	if suggestion := Suggest(name, names); suggestion != "" {
-		return err.suggest(suggestion)
-	}
-	return err.suggest("read it with ?. or ?? if it may be missing")
-}
-
-// choices suggests the nearest name, or else lists them.
-func choices(word string, among []string) string {
-	if suggestion := Suggest(word, among); suggestion != "" || len(among) == 0 {
-		return suggestion
-	}
-	slices.Sort(among)
-	return "put text in quotes, or use one of " + strings.Join(among, ", ")
-}
-
 func (m *machine) on(n *ast.CallNode, method *ast.MemberNode, allow leniency) (v any, missing bool) {
 	owner, missing := m.owner(method, allow)
 	if missing {
@@ -205,43 +166,4 @@ func (m *machine) on(n *ast.CallNode, method *ast.MemberNode, allow leniency) (v
 	v, err := spread.On(target)
 	m.check(n, err)
 	return v, false
-}
-
-func (m *machine) slice(n *ast.SliceNode) any {
-	var seen marks
-	whole := m.surface(n, m.eval(n.Node), &seen)
-	if whole == nil && n.Optional {
-		return nil
-	}
-	switch whole := whole.(type) {
-	case []any:
-		from, to := m.bounds(n, len(whole), &seen)
-		return seen.put(whole[from:to])
-	case string:
-		m.spend(n, len(whole)/4)
-		characters := []rune(whole)
-		from, to := m.bounds(n, len(characters), &seen)
-		return m.computed(seen, string(characters[from:to]))
-	case schema.Unknown:
-		return unknown
-	}
-	panic(m.errorf(n, "can't slice %s", KindOf(whole)))
-}
-
-func (m *machine) bounds(n *ast.SliceNode, length int, seen *marks) (from, to int) {
-	bound := func(node ast.Node, i int) int {
-		if node != nil {
-			v := seen.open(m.eval(node))
-			var ok bool
-			if i, ok = v.(int); !ok && !isUnknown(v) {
-				panic(m.errorf(node, "want an integer, got %s", KindOf(v)))
-			}
-		}
-		if i < 0 {
-			i += length
-		}
-		return min(max(i, 0), length)
-	}
-	from, to = bound(n.From, 0), bound(n.To, length)
-	return min(from, to), to
 }

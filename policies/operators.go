@@ -1,7 +1,6 @@
 package policies
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
@@ -147,12 +146,7 @@ func (m *machine) onText(n ast.Node, operator, a, b string, seen marks) any {
 	case "endsWith":
 		return strings.HasSuffix(a, b)
 	case "matches":
-		m.spend(n, (len(a)/bytesPerUnit+4)*len(b))
-		matched, err := regexp.MatchString(b, a)
-		if err != nil {
-			panic(m.failure(n, operator, err, seen))
-		}
-		return matched
+		return m.matches(n, a, b, seen)
 	}
 	return ordered(operator, strings.Compare(a, b))
 }

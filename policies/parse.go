@@ -4,8 +4,6 @@ import (
 	"errors"
 	"regexp"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
@@ -37,7 +35,10 @@ func (p *part) errorAt(at file.Location, message, suggestion string) *Error {
 
 // Parse reads a bare expression. Its errors are of type [*Error].
 func Parse(src string) (*Expr, error) {
-	return expressions.get(src, func(e *Expr) error { return e.addCode(src, 0) })
+	return expressions.get(src, func(e *Expr) error {
+		e.source = src
+		return e.addCode(src, 0)
+	})
 }
 
 func (e *Expr) addCode(code string, offset int) error {
@@ -98,31 +99,4 @@ func dashError(name string, offset int) *Error {
 		Message:    "the - in " + name + " reads as a minus",
 		Suggestion: `write ["` + name + `"] in place of .` + name,
 	}
-}
-
-// A cache holds parsed sources. It starts afresh when it is full, since a program
-// that embeds belay may read any number of bundles.
-type cache struct {
-	parsed sync.Map
-	bytes  atomic.Int64
-}
-
-const cacheBytes = 4 << 20
-
-var expressions, templates cache
-
-func (c *cache) get(source string, parse func(*Expr) error) (*Expr, error) {
-	if e, ok := c.parsed.Load(source); ok {
-		return e.(*Expr), nil
-	}
-	e := &Expr{source: source}
-	if err := parse(e); err != nil {
-		return nil, err
-	}
-	if c.bytes.Add(int64(len(source))) > cacheBytes {
-		c.parsed.Clear()
-		c.bytes.Store(int64(len(source)))
-	}
-	c.parsed.Store(source, e)
-	return e, nil
 }

@@ -10,7 +10,7 @@ import (
 
 // Suggest returns `did you mean "x"?` for the name nearest to word, or "" if none is near.
 func Suggest(word string, among []string) string {
-	best, least := "", 2+len(word)/4
+	best, least := "", 2+(len(word)-1)/4
 	for _, name := range among {
 		if d := distance(word, name, least); name != word && (d < least || d == least && name < best) {
 			best, least = name, d

@@ -14,6 +14,7 @@ func IsTemplate(s string) bool { return strings.Contains(s, opening) }
 // Its errors are of type [*Error].
 func ParseTemplate(s string) (*Expr, error) {
 	return templates.get(s, func(e *Expr) error {
+		e.source = s
 		for at := 0; at < len(s); {
 			text, _, found := strings.Cut(s[at:], opening)
 			at += len(text) + len(opening)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay-run/belay/pipeline/internal/words"
 	"github.com/belay-run/belay/policies"
 	"github.com/belay-run/belay/schema"
 )
@@ -54,7 +55,7 @@ func (c *checker) checkOneOf(group []string, spec schema.Fields) {
 		return spec[name] == nil || unknown
 	})
 	if len(set) > 1 {
-		c.report(schema.Path{set[1]}, fmt.Sprintf("%s and %s can't both be set", set[0], set[1]), "keep one of "+either(group))
+		c.report(schema.Path{set[1]}, fmt.Sprintf("%s and %s can't both be set", set[0], set[1]), "keep one of "+words.Either(group))
 	}
 }
 
@@ -77,12 +78,4 @@ func dotted(text string) schema.Path {
 		path = append(path, name)
 	}
 	return path
-}
-
-// either joins words as in "a, b or c".
-func either(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
 }

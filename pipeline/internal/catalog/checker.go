@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
 
+	"github.com/belay-run/belay/pipeline/internal/words"
 	"github.com/belay-run/belay/policies"
 	"github.com/belay-run/belay/schema"
 )
@@ -141,15 +141,15 @@ func (c *checker) checkScalar(s *shape, v any, path schema.Path) {
 	switch {
 	case verdict == true:
 	case len(p.choices) > 0:
-		var shown, words []string
+		var shown, texts []string
 		for _, choice := range p.choices {
-			shown, words = append(shown, fmt.Sprintf("%#v", choice)), append(words, fmt.Sprint(choice))
+			shown, texts = append(shown, fmt.Sprintf("%#v", choice)), append(texts, fmt.Sprint(choice))
 		}
 		suggestion := ""
 		if word, ok := v.(string); ok && !c.secret && !s.marks.Secret {
-			suggestion = policies.Suggest(word, words)
+			suggestion = policies.Suggest(word, texts)
 		}
-		c.report(path, fmt.Sprintf("want %s, got %s", either(shown), c.show(v, s.marks)), suggestion)
+		c.report(path, fmt.Sprintf("want %s, got %s", words.Either(shown), c.show(v, s.marks)), suggestion)
 	case v == "":
 		c.report(path, "can't be empty", "")
 	default:
@@ -168,22 +168,6 @@ func (s *shape) accepts(v any) bool {
 		encoded = cuecontext.New().CompileBytes(data)
 	}
 	return s.value.Unify(encoded).Validate(cue.Concrete(true)) == nil
-}
-
-var modePattern = regexp.MustCompile(`^(?:0o|0)?([0-7]{3,4})$`)
-
-// checkMode takes no number: 420 could be what 0o644 became, or the digits that were meant.
-func (c *checker) checkMode(s *shape, v any, path schema.Path) any {
-	text, isText := v.(string)
-	switch m := modePattern.FindStringSubmatch(text); {
-	case m != nil:
-		return s.mark(fmt.Sprintf("%04s", m[1]))
-	case isText:
-		c.report(path, c.show(v, s.marks)+" is not a mode", `write three or four octal digits, such as "0644"`)
-	default:
-		c.report(path, "want a mode as a string, got "+policies.KindOf(v), `put the octal digits in quotes, as in "0644"`)
-	}
-	return v
 }
 
 func (c *checker) show(v any, marks Marks) string {

@@ -6,6 +6,7 @@ import (
 
 	"cuelang.org/go/cue"
 
+	"github.com/belay-run/belay/pipeline/internal/words"
 	"github.com/belay-run/belay/schema"
 )
 
@@ -43,7 +44,7 @@ func kindNames(kinds cue.Kind) string {
 			names, kinds = append(names, k.name), kinds&^k.kind
 		}
 	}
-	return either(names)
+	return words.Either(names)
 }
 
 // kindHint says how to turn v into what is wanted, where that is plain.

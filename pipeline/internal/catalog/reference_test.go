@@ -10,6 +10,7 @@ import (
 	"cuelang.org/go/cue"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/belay-run/belay/pipeline/internal/words"
 	"github.com/belay-run/belay/schema"
 )
 
@@ -78,7 +79,7 @@ func fieldTable(heading string, s *shape) (table string) {
 		value := valueWords(f.shape)
 		for _, note := range []struct {
 			applies bool
-			words   string
+			text    string
 		}{
 			{f.required && heading == "Field", "required"},
 			{f.implied && heading == "Field" && f.kinds&(cue.ListKind|cue.StructKind) == 0, fmt.Sprintf("default `%v`", f.fallback)},
@@ -87,7 +88,7 @@ func fieldTable(heading string, s *shape) (table string) {
 			{f.marks.CreateOnly, "set only at creation"},
 		} {
 			if note.applies {
-				value += "; " + note.words
+				value += "; " + note.text
 			}
 		}
 		table += fmt.Sprintf("| `%s` | %s | %s |\n", described.Name, value, strings.ReplaceAll(described.Doc, "|", `\|`))
@@ -112,5 +113,5 @@ func valueWords(s *shape) string {
 	for _, choice := range p.choices {
 		choices = append(choices, fmt.Sprintf("`%v`", choice))
 	}
-	return either(choices)
+	return words.Either(choices)
 }

@@ -61,6 +61,8 @@ func (b *block) expand() {
 	e.block = b
 	switch {
 	case b.in.full():
+	case b.Faulty:
+		b.addUnexpanded(e)
 	case b.Kind == validate.Link:
 		b.expandLink(e)
 	case b.Kind == validate.Include:

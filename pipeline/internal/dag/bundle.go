@@ -4,17 +4,11 @@ import (
 	"slices"
 
 	"github.com/belay-run/belay/pipeline/internal/formula"
-	"github.com/belay-run/belay/pipeline/internal/shape"
 	"github.com/belay-run/belay/pipeline/internal/validate"
 	"github.com/belay-run/belay/schema"
 )
 
 type bundleSource struct{ in *instance }
-
-type checkSource struct {
-	env     env
-	written *validate.Check
-}
 
 // describeBundles adds what each instance holds beside its resources.
 func (x *expansion) describeBundles() {
@@ -59,66 +53,6 @@ func (in *instance) policy(p *validate.Policy) Policy {
 		policy.Use, policy.With = p.Use.Type, in.env().with(p.Use)
 	}
 	return policy
-}
-
-// checks returns an entry of checks for each of its targets.
-func (in *instance) checks(written *validate.Check) []*Check {
-	e, name, targets, known := in.env(), in.qualify("checks."+written.Name), []*Target{in.local()}, true
-	if written.Target != nil {
-		targets, known = e.selectTargets(written.Target, name)
-	} else if in.hasTargets {
-		targets = in.targets
-	}
-	var checks []*Check
-	for _, t := range targets {
-		wanted, decided := written.When.Test(e.on(t).context(written.When))
-		if known = known && decided; wanted || !decided {
-			check := e.on(t).newCheck(written)
-			if check.Name = name; t.Name != schema.Local {
-				check.Name += "@" + t.Name
-			}
-			checks = append(checks, check)
-		}
-	}
-	if !known {
-		d := written.At.Errorf("a check's target and when must be known when the plan starts")
-		d.Suggestion = "let them read only params and the target"
-		in.graph.Missing = append(in.graph.Missing, d)
-	}
-	return checks
-}
-
-func (e env) newCheck(written *validate.Check) *Check {
-	if written == nil {
-		return nil
-	}
-	c := &Check{Target: e.target, Expr: written.Expr.Expr(), checkSource: checkSource{e, written}}
-	if written.Use != nil {
-		c.Use = written.Use.Type
-	}
-	times, _ := written.Times.Settle(e.context(written.Times))
-	times = shape.Recheck("#Ready", times, e.problems)
-	c.Timeout, c.Interval = duration(times.Get("timeout"), e.problems), duration(times.Get("interval"), e.problems)
-	return c
-}
-
-// Resolve returns the input of the check's evaluator.
-func (c *Check) Resolve(values Values, self any) (with schema.Fields, err error) {
-	if c.Use == nil {
-		return nil, nil
-	}
-	e := c.env.using(values)
-	e.self = self
-	with = e.with(c.written.Use)
-	return with, e.problems.List().Err()
-}
-
-// Test evaluates the check's expression. What is unknown is not true.
-func (c *Check) Test(values Values, self any) (bool, error) {
-	e := c.env.using(values)
-	e.self = self
-	result, _ := c.written.Expr.Test(e.context(c.written.Expr))
-	return result, e.problems.List().Err()
 }
 
 // HasAfterHooks reports whether hooks.after is written, whether or not it can be resolved yet.

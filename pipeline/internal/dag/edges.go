@@ -6,7 +6,6 @@ import (
 
 	"github.com/belay-run/belay/pipeline/internal/formula"
 	"github.com/belay-run/belay/pipeline/internal/tree"
-	"github.com/belay-run/belay/pipeline/internal/validate"
 	"github.com/belay-run/belay/schema"
 )
 
@@ -79,7 +78,7 @@ func (x *expansion) connect() {
 				es.add(edge)
 			}
 		}
-		n.Edges = es.list
+		n.Edges, n.Late = es.list, n.Late || n.Lookup && n.reading == nil
 	}
 }
 
@@ -112,102 +111,6 @@ func (n *Node) connect(es *edges) {
 			if edge.To != n { // by then it has its value
 				es.add(edge)
 			}
-		}
-	}
-}
-
-// follow visits the nodes whose values a reference reads, through params and exports too.
-func (e env) follow(use formula.Use, visit func(*Node)) {
-	name, named := use.Member(1)
-	switch root := use.Root(); root {
-	case "resources", "data", "include":
-		if b := e.in.blocks[validate.Kind(root).Qualify(name)]; b != nil {
-			e.followBlock(b, use, visit)
-		}
-	case "each":
-		if name != "key" && schema.Holds[schema.Unknown](e.item.Value) {
-			e.followAll(e.block.Each, visit)
-		}
-	case "params":
-		if e.in.site == nil {
-			return
-		}
-		arguments := e.in.site.block.Arguments
-		for _, param := range only(name, named, arguments) {
-			if site, ok := e.atSite(arguments[param]); ok {
-				site.followAll(arguments[param], visit)
-			}
-		}
-	}
-}
-
-// only returns the one name if it is given and there, and with none given all of them.
-func only(name string, given bool, among map[string]*formula.Formula) []string {
-	switch {
-	case !given:
-		return slices.Sorted(maps.Keys(among))
-	case among[name] == nil:
-		return nil
-	}
-	return []string{name}
-}
-
-func (e env) followAll(f *formula.Formula, visit func(*Node)) {
-	for _, use := range f.Uses {
-		e.follow(use, visit)
-	}
-}
-
-func (e env) followBlock(b *block, use formula.Use, visit func(*Node)) {
-	keys, next := b.keys, 2
-	if b.keyed() {
-		if key, ok := use.Member(2); ok {
-			keys = []string{key}
-		} else if use.ByOwnKey() && e.item.Keyed {
-			keys = []string{e.item.Key}
-		}
-		next = 3
-	}
-	if use.On != "" {
-		e.target = e.in.Targets.ByName[use.On] // nil for policies.AnyTarget, so all of them
-	}
-	export, named := use.Member(next)
-	b.visit(keys, e.target, visit, func(child *instance) {
-		if child.readings != nil {
-			child.visitAll(e.target, visit)
-		}
-		for _, name := range only(export, named, child.unit.Exports) {
-			if inner, ok := e.inChild(child, child.unit.Exports[name]); ok {
-				inner.followAll(child.unit.Exports[name], visit)
-			}
-		}
-	})
-}
-
-// visit goes through the instances with some keys: those on the reader's target if the block is there, else all.
-func (b *block) visit(keys []string, reader *Target, node func(*Node), child func(*instance)) {
-	for _, n := range b.unexpanded {
-		node(n)
-	}
-	onReader := slices.Contains(b.targets, reader)
-	for _, key := range keys {
-		slots := b.slots[key]
-		own := onReader || slices.ContainsFunc(slots, func(s slot) bool { return s.target == reader })
-		for _, s := range slots {
-			if s.child != nil {
-				child(s.child)
-			} else if s.node != nil && (!own || s.target == reader) {
-				node(s.node)
-			}
-		}
-	}
-}
-
-// visitAll goes through every resource in an instance and its children.
-func (in *instance) visitAll(reader *Target, visit func(*Node)) {
-	for _, b := range in.order {
-		if b.Kind != validate.Lookup {
-			b.visit(b.keys, reader, visit, func(child *instance) { child.visitAll(reader, visit) })
 		}
 	}
 }

@@ -61,10 +61,11 @@ func Expand(valid *validate.Valid, known Known) (*Graph, schema.Diagnostics) {
 	root.open()
 	root.expandAll()
 	x.graph.Settings = root.settings()
-	for _, step := range []func(){x.describeBundles, x.connect, x.order, x.check} {
-		if !x.problems.Failed() {
-			step()
-		}
+	if !x.problems.Failed() { // otherwise instances are missing, and more errors would follow from that
+		x.describeBundles()
+		x.connect()
+		x.order()
+		x.check()
 	}
 	if x.problems.Failed() {
 		return nil, x.problems.List()

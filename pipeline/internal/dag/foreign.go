@@ -94,13 +94,11 @@ func (r *reading) inputs(e env) inputs {
 		return now
 	}
 	evaluate := func(f *formula.Formula) any {
-		site, ok := e.atSite(f)
-		if !ok || f == nil {
-			return nil
-		}
-		c := site.context(f)
-		c.WantsString = func(schema.Path) bool { return true }
-		return f.Eval(c)
+		return e.atSite(f, func(site env) any {
+			c := site.context(f)
+			c.WantsString = func(schema.Path) bool { return true }
+			return f.Eval(c)
+		}).value
 	}
 	now.params = schema.Fields{}
 	for name, argument := range r.in.site.block.Arguments {

@@ -77,7 +77,7 @@ type Node struct {
 	Position schema.Position
 	Type     *catalog.Type
 	Lookup   bool
-	Late     bool // a lookup that waits for its include's needs
+	Late     bool // a lookup that is left to apply if what it waits for changes
 	Target   *Target
 	Edges    []Edge // direct, one for each dependency
 

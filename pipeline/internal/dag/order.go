@@ -41,6 +41,11 @@ func (x *expansion) order() {
 		}
 	}
 	x.reportCycles(nodes, waiting)
+	for i, n := range nodes {
+		if waiting[i] > 0 {
+			sorted = append(sorted, n) // so that it is checked too
+		}
+	}
 	for i, n := range sorted {
 		if n.index = i; n.Whole != nil {
 			n.Whole.Parts = append(n.Whole.Parts, n)

@@ -4,6 +4,7 @@ package formula
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -58,13 +59,28 @@ func Template(n *tree.Node, problems *tree.Problems) *Formula {
 
 // Expression is [Template], except that a string is an expression with no need of ${{ }}.
 func Expression(n *tree.Node, problems *tree.Problems) *Formula {
-	if !n.Is(tree.String) || strings.HasPrefix(n.Text, "${{") {
+	if !n.Is(tree.String) {
 		return Template(n, problems)
 	}
 	f := &Formula{Node: n}
-	f.add(n, policies.Parse, problems)
+	f.add(n, parseExpression, problems)
 	return f
 }
+
+// parseExpression reads one expression, with or without ${{ }} around it.
+func parseExpression(text string) (*policies.Expr, error) {
+	if !strings.HasPrefix(text, "${{") {
+		return policies.Parse(text)
+	}
+	text = strings.TrimSpace(text) // a block of YAML ends in a newline
+	e, err := policies.ParseTemplate(text)
+	if err == nil && (!strings.HasSuffix(text, "}}") || severalExpressions.MatchString(text)) {
+		return nil, &policies.Error{Message: "what is outside ${{ }} is text, and this must be one expression", Suggestion: "write it without ${{ }}"}
+	}
+	return e, err
+}
+
+var severalExpressions = regexp.MustCompile(`(?s)\}\}.*\$\{\{`)
 
 // Text is [Template] for a scalar that is to be a [policies.Expr] even with no ${{ }} in it.
 func Text(n *tree.Node, problems *tree.Problems) *Formula {

@@ -77,6 +77,9 @@ func (d disk) ReadlinkIfPossible(name string) (string, error) { return d.root.Re
 
 // open returns the files under the root, and the name of the bundle among them.
 func open(config Config) (*Files, string, error) {
+	if from := config.Origin; from != nil {
+		return &Files{fs: config.FS, root: from.Root, shown: ".", contents: config.Contents}, from.Name, nil
+	}
 	shown, err := Root(config.Source)
 	if err != nil {
 		return nil, "", err

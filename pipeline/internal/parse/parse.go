@@ -24,11 +24,19 @@ const maxIncludeDepth = 16
 type Config struct {
 	schema.Source
 	FS        afero.Fs // starts at [Root]; default [Disk]
+	Origin    *Origin  // set if FS is a copy of files that were read elsewhere
 	Contents  *schema.Contents
 	Modules   port.Modules
 	OnSecret  func(any)               // hears of each secret that the first three stages meet
 	PermitEnv func(name string) error // is asked before a param is read from the environment
 	OnRefusal func(schema.Refusal)    // hears of each problem that is the ceiling's doing
+}
+
+// An Origin is where a bundle was read.
+type Origin struct {
+	Root  string `json:"root"`            // the absolute folder that reads may not leave
+	Name  string `json:"name"`            // the bundle's file or folder, from there
+	Stdin bool   `json:"stdin,omitempty"` // the bundle itself came from standard input
 }
 
 // NoteRefusal passes err on, with its place, if it is a refusal.
@@ -43,6 +51,7 @@ func (c Config) NoteRefusal(at *tree.Node, err error) {
 type Bundle struct {
 	Config
 	Dir    string // the root bundle's folder, absolute
+	From   Origin
 	Files  *Files
 	Main   *Unit
 	Values []*tree.Node // a map from each params file, in order
@@ -95,7 +104,10 @@ func Load(ctx context.Context, config Config) (*Bundle, schema.Diagnostics) {
 		l.report(err)
 		return nil, l.problems.List()
 	}
-	if config.Path == stdin {
+	if l.From = (Origin{files.root, name, config.Path == stdin}); config.Origin != nil {
+		l.From = *config.Origin
+	}
+	if l.From.Stdin {
 		l.Main = l.fromStdin(name)
 		l.complete(ctx, l.Main)
 	} else {
@@ -111,7 +123,11 @@ func Load(ctx context.Context, config Config) (*Bundle, schema.Diagnostics) {
 	if l.problems.Failed() {
 		return nil, l.problems.List()
 	}
-	l.Dir = filepath.Join(files.root, l.Main.Folder)
+	if l.Dir = filepath.Join(files.root, l.Main.Folder); config.Origin != nil {
+		if l.Dir, err = Dir(config.Source); err != nil {
+			l.report(err)
+		}
+	}
 	return l.Bundle, l.problems.List()
 }
 

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"encoding/json"
 
+	"github.com/belay-run/belay/pipeline/internal/parse"
 	"github.com/belay-run/belay/schema"
 )
 
@@ -31,9 +32,7 @@ const (
 // A Header is the part that anyone may read.
 type Header struct {
 	Format  int           `json:"format"`
-	Path    string        `json:"path"`             // the bundle, as it was typed
-	File    string        `json:"file,omitempty"`   // its name, if it is one file
-	Folder  string        `json:"folder,omitempty"` // its folder, from --root
+	Folder  string        `json:"folder"` // the bundle's, from the current folder if it is inside that
 	Options Options       `json:"options"`
 	Plan    *schema.Plan  `json:"plan"`
 	Nodes   []schema.Node `json:"nodes,omitempty"` // the plan's, which its own JSON leaves out
@@ -41,6 +40,7 @@ type Header struct {
 
 // Inputs are what it takes to make the plan again, and to tell whether it came out the same.
 type Inputs struct {
+	Origin  parse.Origin      `json:"origin"`
 	Params  map[string]string `json:"params,omitempty"`
 	Lookups schema.Fields     `json:"lookups,omitempty"`
 	Prints  map[string]string `json:"fingerprints"` // a digest, by the words for what it covers

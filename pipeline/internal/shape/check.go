@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/belay-run/belay/pipeline/internal/tree"
-	"github.com/belay-run/belay/policies"
 )
 
 // Check reports where n departs from a definition such as #Bundle. It returns n less
@@ -137,67 +136,3 @@ func (c checker) object(s *shape, n *tree.Node) *tree.Node {
 // mustBeFilled names the fields that would silently change what a block does if an
 // empty one counted as absent.
 var mustBeFilled = map[string]bool{"when": true, "each": true, "match": true, "assert": true, "expr": true, "protect": true, "sha256": true}
-
-// unknown reports a field that s doesn't have, and returns the guess at what was meant.
-func (c checker) unknown(s *shape, key *tree.Node) string {
-	guess := policies.Suggest(key.Text, s.names)
-	hint := cmp.Or(guess, "the fields here are "+strings.Join(s.names, ", ")+".")
-	if s.fields["spec"] != nil {
-		hint += " A type's own fields go under spec"
-	}
-	c.problems.Errorf(key, "unknown field %q", key.Text).Suggestion = strings.TrimSuffix(hint, ".")
-	return guess
-}
-
-func (c checker) mismatch(s *shape, n *tree.Node) {
-	got := n.Kind.String()
-	switch {
-	case n.Kind == tree.String:
-		got = strconv.Quote(n.Text)
-	case n.Scalar():
-		got = n.Text
-	case n.Kind == tree.List && len(n.Items) == 0:
-		got = "an empty list"
-	}
-	var literals []string
-	for _, option := range s.alternatives() {
-		if option.literal != "" {
-			literals = append(literals, option.literal)
-		}
-	}
-	d := c.problems.Errorf(n, "want %s, got %s", s.describe(), got)
-	unquoted, _ := tree.Read("", []byte(n.Text))
-	switch {
-	case n.Kind == tree.Map && len(n.Keys) == 1 && strings.Contains(n.Keys[0].Text, " "):
-		d.Suggestion = `a value with ": " in it needs quotes`
-	case len(unquoted) == 1 && unquoted[0].Scalar() && unquoted[0].Text == n.Text && c.choose(s, unquoted[0]) != nil:
-		d.Suggestion = "remove the quotes"
-	default:
-		d.Suggestion = policies.Suggest(n.Text, literals)
-	}
-}
-
-// alternatives flattens the options of s, but not those that have words of their own.
-func (s *shape) alternatives() []*shape {
-	if s.options == nil || s.is != "" {
-		return []*shape{s}
-	}
-	var all []*shape
-	for _, option := range s.options {
-		if option != definitions()["#Expression"] {
-			all = append(all, option.alternatives()...)
-		}
-	}
-	return all
-}
-
-func (s *shape) describe() string {
-	var words []string
-	for _, option := range s.alternatives() {
-		words = append(words, cmp.Or(option.is, option.literal, option.kind.String()))
-	}
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " or " + words[last]
-	}
-	return words[0]
-}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/belay-run/belay/pipeline/internal/parse"
 	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/pipeline/internal/words"
 	"github.com/belay-run/belay/schema"
 )
 
@@ -41,23 +42,23 @@ func (c *checker) bindParams() {
 
 func (c *checker) checkDeclared(name string, at *tree.Node, from string) {
 	if c.Main.Format != parse.CloudFormation && c.Main.Params[name] == nil {
-		c.problems.Errorf(at, "%sthe bundle has no param %q", from, name).Suggestion = choose(name, slices.Sorted(maps.Keys(c.Main.Params)))
+		c.problems.Errorf(at, "%sthe bundle has no param %q", from, name).Suggestion = words.Choose(name, slices.Sorted(maps.Keys(c.Main.Params)))
 	}
 }
 
 func (c *checker) bind(p *Param) any {
 	name := p.at.Text
 	if text, ok := c.Source.Params[name]; ok {
-		return p.accept(text, p.at, "--param: ", c.problems)
+		return p.acceptTyped(text, "--param: ", c.problems)
 	}
 	if n := c.ParamAt[name]; n != nil {
-		return p.accept(p.written(n), n, "", c.problems)
+		return p.acceptWritten(n, c.problems)
 	}
 	suggestion := "give it with --param " + name + "=VALUE or --params FILE"
 	if p.env != "" {
 		suggestion = "set " + p.env + ", or " + suggestion
 		if text, ok := c.lookupEnv(p); ok {
-			return p.accept(text, p.at, "$"+p.env+": ", c.problems)
+			return p.acceptTyped(text, "$"+p.env+": ", c.problems)
 		}
 	}
 	if p.hasDefault {
@@ -65,6 +66,18 @@ func (c *checker) bind(p *Param) any {
 	}
 	c.missing(p.at, "the param "+name+" has no value", suggestion)
 	return schema.Unknown{Expr: "params." + name}
+}
+
+// acceptTyped is accept for the text of a flag or a variable, which from names.
+func (p *Param) acceptTyped(text, from string, problems *tree.Problems) any {
+	if p.kind == "list" || p.kind == "map" {
+		var inside tree.Problems
+		p.data(oneDocument(text), &inside)
+		for _, d := range inside.List() {
+			problems.Warnf(p.at, "%s%s", from, d.Message).Suggestion = d.Suggestion
+		}
+	}
+	return p.accept(text, p.at, from, problems)
 }
 
 func (c *checker) lookupEnv(p *Param) (string, bool) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/belay-run/belay/pipeline/internal/catalog"
 	"github.com/belay-run/belay/pipeline/internal/formula"
-	"github.com/belay-run/belay/pipeline/internal/parse"
 	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/pipeline/internal/words"
 	"github.com/belay-run/belay/policies"
 	"github.com/belay-run/belay/schema"
 )
@@ -26,6 +26,8 @@ const (
 	Include  Kind = "include"
 )
 
+var kinds = []Kind{Resource, Link, Include, Lookup}
+
 // Qualify returns a block's name as an address has it.
 func (k Kind) Qualify(name string) string {
 	if k == Lookup {
@@ -39,6 +41,8 @@ type Block struct {
 	Kind Kind
 	Name string // qualified
 	At   *tree.Node
+	// Faulty means that it has errors, and so nothing below is set.
+	Faulty bool
 
 	When, Each, Target *formula.Formula
 	Options            *formula.Formula // a map of needs, tags and the other plain fields; nil if none is set
@@ -65,7 +69,7 @@ func (c *checker) defineBlock(u *Unit, b *Block) {
 	if b.Kind != Include {
 		s = s.with("target")
 	}
-	b.Each = s.checked(formula.Expression(body.Get("each"), c.problems))
+	b.Each = s.each(body.Get("each"))
 	if b.Each != nil {
 		s = s.with("each")
 	}
@@ -111,7 +115,7 @@ func NoSuchName(at *tree.Node, name string, among iter.Seq[string], problems *tr
 	if root, rest, ok := strings.Cut(at.Text, "."); ok && (root == string(Resource) || root == string(Include)) {
 		d.Suggestion = "write just " + rest
 	} else if !problems.Crowded() {
-		d.Suggestion = choose(name, slices.Sorted(among))
+		d.Suggestion = words.Choose(name, slices.Sorted(among))
 	}
 }
 
@@ -139,43 +143,4 @@ func firstName(a schema.Address) string {
 		return name[:i]
 	}
 	return name
-}
-
-func (c *checker) defineInclude(s scope, b *Block) {
-	c.oneOf(b.At, b.body, string(parse.Native), string(parse.Manifests), string(parse.CloudFormation))
-	b.Stack, b.Arguments = s.template(b.body.Get("stack")), map[string]*formula.Formula{}
-	for key, value := range b.body.Get("params").Members() {
-		b.Arguments[key.Text] = s.template(value)
-	}
-	switch {
-	case b.Child == nil:
-	case b.Stack != nil && b.Child.Format != parse.CloudFormation:
-		c.problems.Errorf(b.body.Key("stack"), "stack goes only with cloudformation")
-	case b.Child.Format == parse.Manifests && len(b.Arguments) > 0:
-		c.problems.Errorf(b.body.Key("params"), "manifests are never templated, so they take no params").Suggestion = "write the objects as kubernetes.object in a bundle"
-	case b.Child.Format == parse.Native:
-		c.checkArguments(b)
-	}
-}
-
-func (c *checker) checkArguments(b *Block) {
-	names := b.Child.root.Get("params").Names()
-	var hints string
-	for key := range b.body.Get("params").Members() {
-		if param := b.Child.Params[key.Text]; param == nil {
-			c.problems.Errorf(key, "the included bundle has no param %q", key.Text).Suggestion = choose(key.Text, names)
-			hints += policies.Suggest(key.Text, names)
-		} else {
-			param.Take(b.Arguments[key.Text], formula.Context{Problems: c.problems})
-		}
-	}
-	for _, name := range names {
-		if param := b.Child.Params[name]; b.Arguments[name] == nil && !param.hasDefault && !strings.Contains(hints, `"`+name+`"`) {
-			d := c.problems.Errorf(b.At, "the included bundle needs the param %q", name)
-			d.Suggestion, d.Related = "add it to the include's params", param.at.Related("declared here")
-			if param.env != "" {
-				d.Suggestion += "; only the root bundle reads the environment"
-			}
-		}
-	}
 }

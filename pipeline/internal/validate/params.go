@@ -3,14 +3,13 @@ package validate
 import (
 	"cmp"
 	"encoding/json"
-	"math"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/belay-run/belay/pipeline/internal/formula"
 	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/pipeline/internal/words"
 	"github.com/belay-run/belay/policies"
 	"github.com/belay-run/belay/schema"
 )
@@ -33,40 +32,56 @@ var (
 		"string": "a string", "int": "a whole number", "number": "a number", "bool": "true or false",
 		"list": "a list such as [a, b]", "map": "a map such as {a: 1, b: 2}",
 	}
-	boolWords = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
 )
 
 func (c *checker) declareParam(key, body *tree.Node) *Param {
 	p := &Param{at: key, env: body.Get("env").String(), secret: body.Get("secret").True(), onSecret: c.Source.OnSecret}
 	fallback := body.Get("default")
-	if p.hasDefault = fallback != nil; p.hasDefault {
+	if p.hasDefault = fallback != nil; p.hasDefault && body.Get("type") == nil {
+		fallback = p.data(fallback, c.problems)
 		p.kind = kindOfDefault[fallback.Kind]
 	}
 	p.kind = cmp.Or(body.Get("type").String(), p.kind, "string")
 	var enum []any
 	for _, choice := range body.Get("enum").Elements() {
-		enum = append(enum, schema.Reveal(p.accept(p.written(choice), choice, "", c.problems)))
+		enum = append(enum, schema.Reveal(p.acceptWritten(choice, c.problems)))
 	}
 	if p.enum = enum; p.secret && fallback.Is(tree.String) && fallback.Text == "" {
 		p.Default = "" // the bundle itself says that the secret may be absent
 	} else if p.hasDefault {
-		p.Default = p.accept(p.written(fallback), fallback, "", c.problems)
+		p.Default = p.acceptWritten(fallback, c.problems)
 	}
 	return p
 }
 
-// written returns a value from a file. Digits are read as on the command line, so 010 is ten.
-func (p *Param) written(n *tree.Node) any {
-	if n.Scalar() && (p.kind == "string" || strings.Trim(n.Text, "0123456789") == "") {
-		return n.Text
+// data is [data] with no warning that would quote a secret.
+func (p *Param) data(n *tree.Node, problems *tree.Problems) *tree.Node {
+	if p.secret {
+		problems = &tree.Problems{}
 	}
-	return n.Value()
+	return data(n, problems)
+}
+
+// prepare is data for a list or a map. A scalar is read by the param's type instead.
+func (p *Param) prepare(n *tree.Node, problems *tree.Problems) *tree.Node {
+	if n.Scalar() {
+		return n
+	}
+	return p.data(n, problems)
+}
+
+// acceptWritten is accept for a value in a file. Digits are read as on the command line, so 010 is ten.
+func (p *Param) acceptWritten(n *tree.Node, problems *tree.Problems) any {
+	if n.Scalar() && (p.kind == "string" || strings.Trim(n.Text, "0123456789") == "") {
+		return p.accept(n.Text, n, "", problems)
+	}
+	return p.accept(p.prepare(n, problems).Value(), n, "", problems)
 }
 
 // Take evaluates what an include passes, and checks it.
 func (p *Param) Take(argument *formula.Formula, c formula.Context) any {
 	if argument.Constant() {
-		return p.accept(p.written(argument.Node), argument.Node, "", c.Problems)
+		return p.acceptWritten(argument.Node, c.Problems)
 	}
 	return p.accept(argument.Eval(c), argument.Node, "", c.Problems)
 }
@@ -129,7 +144,7 @@ func (p *Param) objection(v any, fitsType bool) (message, suggestion string) {
 	if text, ok := v.(string); ok {
 		suggestion = policies.Suggest(text, texts)
 	}
-	return "wants " + either(shown), suggestion
+	return "wants " + words.Either(shown), suggestion
 }
 
 func show(v any) string {
@@ -141,55 +156,4 @@ func show(v any) string {
 	}
 	text, _ := json.Marshal(v)
 	return string(text)
-}
-
-// convert gives v a param's type. Text is read as a person would type that type.
-func convert(kind string, v any) (any, bool) {
-	if text, ok := v.(string); ok && kind != "string" && text != "" {
-		v = fromText(kind, strings.TrimSpace(text))
-	} else if kind == "string" {
-		v = formula.AsText(v)
-	}
-	switch typed := v.(type) {
-	case string:
-		return v, kind == "string"
-	case []any:
-		return v, kind == "list"
-	case map[string]any:
-		return v, kind == "map"
-	case bool:
-		return v, kind == "bool"
-	case int, json.Number:
-		return v, kind == "int" || kind == "number"
-	case float64:
-		if kind == "int" && typed == float64(int(typed)) {
-			return int(typed), true
-		}
-		return v, kind == "number"
-	}
-	return v, false
-}
-
-func fromText(kind, text string) any {
-	switch kind {
-	case "bool":
-		if b, ok := boolWords[strings.ToLower(text)]; ok {
-			return b
-		}
-	case "int", "number":
-		if i, ok := new(big.Int).SetString(text, 10); ok && i.IsInt64() {
-			return int(i.Int64())
-		} else if ok {
-			return json.Number(i.String())
-		}
-		// For an int, 1.000 is as likely to mean a thousand as one.
-		if f, err := strconv.ParseFloat(text, 64); kind == "number" && err == nil && !math.IsInf(f, 0) && !math.IsNaN(f) {
-			return f
-		}
-	default:
-		if documents, _ := tree.Read("", []byte(text)); len(documents) == 1 {
-			return documents[0].Value()
-		}
-	}
-	return nil
 }

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/belay-run/belay/pipeline/internal/formula"
 	"github.com/belay-run/belay/pipeline/internal/parse"
 	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/pipeline/internal/words"
 	"github.com/belay-run/belay/policies"
 )
 
@@ -26,6 +26,8 @@ var Members = map[string][]string{
 // whereInScope explains the names that only some places have.
 var whereInScope = map[string]string{
 	"each":    "add each to this block",
+	"item":    "an instance reads each.key and each.value",
+	"env":     "declare a param with env: NAME, and read that",
 	"self":    "only ready can read self",
 	"from":    "only a link has from",
 	"to":      "only a link has to",
@@ -123,7 +125,7 @@ func (s scope) fault(use formula.Use) (message, suggestion string) {
 			return "", ""
 		}
 	}
-	return root + ` has no "` + name + `"`, choose(name, among)
+	return root + ` has no "` + name + `"`, words.Choose(name, among)
 }
 
 func (s scope) suggestRoot(root string) string {
@@ -135,7 +137,7 @@ func (s scope) suggestRoot(root string) string {
 	case b != nil:
 		return "write resources." + root
 	}
-	return cmp.Or(whereInScope[root], policies.Suggest(root, s.roots), "put text in quotes, or use "+either(s.roots))
+	return cmp.Or(whereInScope[root], policies.Suggest(root, s.roots), "put text in quotes, or use "+words.Either(s.roots))
 }
 
 func missingExport(b *Block, use formula.Use) (message, suggestion string) {
@@ -150,7 +152,7 @@ func missingExport(b *Block, use formula.Use) (message, suggestion string) {
 	if _, exported := b.Child.Exports[name]; exported {
 		return "", ""
 	}
-	return "include." + b.Name + ` has no export "` + name + `"`, choose(name, slices.Sorted(maps.Keys(b.Child.Exports)))
+	return "include." + b.Name + ` has no export "` + name + `"`, words.Choose(name, slices.Sorted(maps.Keys(b.Child.Exports)))
 }
 
 // CheckTemplate parses a template file that a block of u names, and checks what it refers
@@ -166,22 +168,4 @@ func (v *Valid) CheckTemplate(u *Unit, b *Block, file *tree.File, problems *tree
 		return f
 	}
 	return nil
-}
-
-// choose suggests the nearest name, or else lists them if they are few.
-func choose(word string, among []string) string {
-	switch suggestion := policies.Suggest(word, among); {
-	case suggestion != "" || len(among) > 16:
-		return suggestion
-	case len(among) == 0:
-		return "none are declared"
-	}
-	return "the choices are: " + strings.Join(among, ", ")
-}
-
-func either(words []string) string {
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " or " + words[last]
-	}
-	return strings.Join(words, "")
 }

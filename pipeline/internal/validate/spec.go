@@ -8,6 +8,7 @@ import (
 	"github.com/belay-run/belay/pipeline/internal/catalog"
 	"github.com/belay-run/belay/pipeline/internal/formula"
 	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/pipeline/internal/words"
 	"github.com/belay-run/belay/policies"
 	"github.com/belay-run/belay/schema"
 )
@@ -40,7 +41,7 @@ func (s scope) spec(kind catalog.Kind, name, body, at *tree.Node) *Spec {
 	t, ok := s.Catalog.Find(kind, name.Text)
 	if !ok {
 		s.problems.Errorf(name, "there is no %s %q", nouns[kind], name.Text).Suggestion =
-			cmp.Or(choose(name.Text, s.Catalog.Names(kind)), "add a module that declares it under handlers")
+			cmp.Or(words.Choose(name.Text, s.Catalog.Names(kind)), "add a module that declares it under handlers")
 		return nil
 	}
 	if f == nil {
@@ -83,7 +84,7 @@ func (s *Spec) Fields(c formula.Context) schema.Fields {
 	if s.constant != nil {
 		return s.constant
 	}
-	c.WantsString = func(path schema.Path) bool { return s.Type.Marks(path).WantsString }
+	c.WantsString = s.wantsString
 	switch v := spread(s.Eval(c)).(type) {
 	case map[string]any:
 		for name, value := range v {
@@ -98,6 +99,17 @@ func (s *Spec) Fields(c formula.Context) schema.Fields {
 		c.Problems.Errorf(s.Node, "want a map, got %s", policies.KindOf(v))
 		return nil
 	}
+}
+
+// wantsString tells where a number stands for its text. In a mode it does only if it was
+// typed there, since the digits of one that was computed are lost.
+func (s *Spec) wantsString(path schema.Path) bool {
+	marks := s.Type.Marks(path)
+	if marks.Mode {
+		_, written := s.Node.Find(path)
+		return written.Is(tree.Int) && written.Plain
+	}
+	return marks.WantsString
 }
 
 // spread moves the mark of a secret map to its members.

@@ -10,6 +10,7 @@ import (
 	"github.com/belay-run/belay/pipeline/internal/formula"
 	"github.com/belay-run/belay/pipeline/internal/shape"
 	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/pipeline/internal/words"
 	"github.com/belay-run/belay/schema"
 )
 
@@ -70,11 +71,11 @@ func (c *checker) checkTransport(key, body *tree.Node) {
 
 func (c *checker) expandTarget(key, body *tree.Node) {
 	ts, s := c.Targets, c.scope(c.Main, "params", "bundle")
-	each := s.checked(formula.Expression(body.Get("each"), c.problems))
+	each := s.each(body.Get("each"))
 	if each != nil {
 		s = s.with("each")
 	}
-	when, vars := s.condition(body.Get("when")), s.template(body.Get("vars"))
+	when, vars := s.condition(body.Get("when")), s.values(body.Get("vars"))
 	fields := s.template(body.Select("ssh", "sshArgs", "command", "kubernetes", "aws", "sudo", "tags", "cost"))
 	ts.add(key.Text)
 	for _, tag := range body.Get("tags").Strings() {
@@ -163,7 +164,7 @@ func (ts *Targets) suggest(name string) string {
 	if _, isTag := ts.groups["tag:"+name]; isTag {
 		return "write tag:" + name
 	}
-	return choose(name, slices.Sorted(maps.Keys(ts.groups)))
+	return words.Choose(name, slices.Sorted(maps.Keys(ts.groups)))
 }
 
 func oneOf(targets []*Target, chosen func() string) []*Target {

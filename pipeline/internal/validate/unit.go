@@ -9,6 +9,7 @@ import (
 	"github.com/belay-run/belay/pipeline/internal/parse"
 	"github.com/belay-run/belay/pipeline/internal/shape"
 	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/pipeline/internal/words"
 	"github.com/belay-run/belay/policies"
 	"github.com/belay-run/belay/schema"
 )
@@ -29,10 +30,8 @@ type Unit struct {
 
 	root   *tree.Node        // less all that is malformed
 	blocks map[string]*Block // by Block.Name
+	faulty bool              // something beside its blocks is wrong
 }
-
-// A Move is one entry of moved.
-type Move struct{ From, To schema.Address }
 
 // A Policy is a rule as written: Assert and Message, or Use.
 type Policy struct {
@@ -63,7 +62,7 @@ func (c *checker) declare(source *parse.Unit) *Unit {
 	for key := range u.root.Get("exports").Members() {
 		u.Exports[key.Text] = nil
 	}
-	for _, kind := range []Kind{Resource, Link, Include, Lookup} {
+	for _, kind := range kinds {
 		for key, body := range u.root.Get(string(kind)).Members() {
 			c.declareBlock(u, &Block{Kind: kind, Name: kind.Qualify(key.Text), At: key, body: body})
 		}
@@ -88,18 +87,27 @@ func (c *checker) declareBlock(u *Unit, b *Block) {
 // define checks everything in a unit.
 func (c *checker) define(u *Unit) {
 	for _, b := range u.Blocks {
-		c.defineBlock(u, b)
+		b.Faulty = c.problems.Adds(func() { c.defineBlock(u, b) })
 	}
+	if c.problems.Adds(func() {
+		u.Target = c.scope(u, "params", "bundle", "targets").selector(u.root.Get("settings").Get("target"))
+	}) {
+		c.unsound = true
+	}
+	u.faulty = c.problems.Adds(func() { c.defineWhole(u) })
+}
+
+// defineWhole checks what belongs to a unit as a whole.
+func (c *checker) defineWhole(u *Unit) {
 	whole := c.scope(u, graphRoots...)
 	if u != c.Main {
 		whole = whole.with("target") // that of its include
 		c.checkChild(u)
 	}
 	for key, value := range u.root.Get("exports").Members() {
-		u.Exports[key.Text] = whole.template(value)
+		u.Exports[key.Text] = whole.values(value)
 	}
-	u.Metadata, u.Hooks = whole.template(u.root.Get("metadata")), whole.hooks(u.root.Get("hooks"))
-	u.Target = c.scope(u, "params", "bundle", "targets").selector(u.root.Get("settings").Get("target"))
+	u.Metadata, u.Hooks = whole.values(u.root.Get("metadata")), whole.hooks(u.root.Get("hooks"))
 	u.Ready = map[string]*Check{}
 	for kind, ready := range u.root.Get("settings").Get("ready").Members() {
 		u.Ready[kind.Text] = c.scope(u, "params", "bundle", "target").ready(ready)
@@ -143,38 +151,16 @@ func (c *checker) policy(u *Unit, key, body *tree.Node) *Policy {
 // oneOf reports a block that doesn't have exactly one of some fields.
 func (c *checker) oneOf(at, body *tree.Node, fields ...string) {
 	if c.atMostOneOf(body, fields...) == 0 {
-		c.problems.Errorf(at, "this needs one of %s", either(fields))
+		c.problems.Errorf(at, "this needs one of %s", words.Either(fields))
 	}
 }
 
 func (c *checker) atMostOneOf(body *tree.Node, fields ...string) (count int) {
 	keys := body.Select(fields...).Keys
 	if len(keys) > 1 {
-		c.problems.Errorf(keys[1], "%s can't go with %s", keys[1].Text, keys[0].Text).Suggestion = "keep one of " + either(fields)
+		c.problems.Errorf(keys[1], "%s can't go with %s", keys[1].Text, keys[0].Text).Suggestion = "keep one of " + words.Either(fields)
 	}
 	return len(keys)
-}
-
-func (c *checker) readMoves(u *Unit) {
-	entries, sources, seen := u.root.Get("moved").Elements(), map[string]bool{}, map[schema.Address]bool{}
-	for _, entry := range entries {
-		sources[entry.Get("from").String()] = true
-	}
-	for _, entry := range entries {
-		from, fromOK := ParseAddress(entry.Get("from"), c.problems)
-		to, toOK := ParseAddress(entry.Get("to"), c.problems)
-		switch {
-		case !fromOK || !toOK:
-		case from == to:
-			c.problems.Errorf(entry, "this moves %v to itself", from)
-		case seen[from]:
-			c.problems.Errorf(entry.Get("from"), "%v is moved twice", from).Suggestion = "keep one of the entries"
-		case u.blocks[firstName(to)] == nil && !sources[entry.Get("to").Text]:
-			c.problems.Errorf(entry.Get("to"), "there is no resource or include %q to move to", firstName(to)).Suggestion =
-				cmp.Or(policies.Suggest(firstName(to), u.names(Resource, Link, Include)), "if it has been removed, remove this entry too")
-		}
-		seen[from], u.Moved = true, append(u.Moved, Move{from, to})
-	}
 }
 
 // names returns the names of a unit's blocks of some kinds.

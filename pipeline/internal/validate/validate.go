@@ -16,7 +16,7 @@ import (
 	"github.com/belay-run/belay/schema"
 )
 
-// Valid is a bundle that passed.
+// Valid is a bundle that passed, or as much of one as did.
 type Valid struct {
 	Name    string // empty if it needs a param that is missing
 	Version string
@@ -37,21 +37,23 @@ type checker struct {
 	problems *tree.Problems
 	units    map[*parse.Unit]*Unit
 	order    []*Unit // parents first
+	unsound  bool    // something is wrong that all blocks depend on
 }
 
-// Bundle checks all that can be checked before the bundle is expanded.
+// Bundle checks all that can be checked before the bundle is expanded. After an error it
+// returns the sound parts, if there are any, in which the next stage may find more problems.
 func Bundle(ctx context.Context, source *parse.Bundle, types *catalog.Catalog) (*Valid, schema.Diagnostics) {
 	c := &checker{Valid: &Valid{Source: source, Catalog: types}, problems: &tree.Problems{}, units: map[*parse.Unit]*Unit{}}
 	c.Main = c.declare(source.Main)
 	c.bindParams()
 	c.identify()
-	c.readTargets()
+	c.unsound = c.problems.Adds(c.readTargets)
 	c.readSettings()
 	c.addModules(ctx)
 	for _, u := range c.order {
 		c.define(u)
 	}
-	if c.problems.Failed() {
+	if c.problems.Failed() && !c.salvage() {
 		return nil, c.problems.List()
 	}
 	return c.Valid, c.problems.List()

@@ -1,0 +1,33 @@
+package validate
+
+import (
+	"cmp"
+
+	"github.com/belay-run/belay/policies"
+	"github.com/belay-run/belay/schema"
+)
+
+// A Move is one entry of moved.
+type Move struct{ From, To schema.Address }
+
+func (c *checker) readMoves(u *Unit) {
+	entries, sources, seen := u.root.Get("moved").Elements(), map[string]bool{}, map[schema.Address]bool{}
+	for _, entry := range entries {
+		sources[entry.Get("from").String()] = true
+	}
+	for _, entry := range entries {
+		from, fromOK := ParseAddress(entry.Get("from"), c.problems)
+		to, toOK := ParseAddress(entry.Get("to"), c.problems)
+		switch {
+		case !fromOK || !toOK:
+		case from == to:
+			c.problems.Errorf(entry, "this moves %v to itself", from)
+		case seen[from]:
+			c.problems.Errorf(entry.Get("from"), "%v is moved twice", from).Suggestion = "keep one of the entries"
+		case u.blocks[firstName(to)] == nil && !sources[entry.Get("to").Text]:
+			c.problems.Errorf(entry.Get("to"), "there is no resource or include %q to move to", firstName(to)).Suggestion =
+				cmp.Or(policies.Suggest(firstName(to), u.names(Resource, Link, Include)), "if it has been removed, remove this entry too")
+		}
+		seen[from], u.Moved = true, append(u.Moved, Move{from, to})
+	}
+}
