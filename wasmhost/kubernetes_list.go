@@ -17,6 +17,9 @@ func listPages(ctx context.Context, cluster Cluster, send ClusterRequest, r sdk.
 	if r.Selector != "" {
 		send.Query.Set("labelSelector", r.Selector)
 	}
+	if r.Fields != "" {
+		send.Query.Set("fieldSelector", r.Fields)
+	}
 	if r.MetadataOnly {
 		send.Accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 	}

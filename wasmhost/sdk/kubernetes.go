@@ -18,6 +18,7 @@ type KubeRequest struct {
 	DryRun  bool            `json:"dryRun,omitempty"`  // apply, patch
 
 	Selector     string   `json:"selector,omitempty"`     // list: a label selector
+	Fields       string   `json:"fields,omitempty"`       // list: a field selector
 	Names        []string `json:"names,omitempty"`        // list: leave out the items with other names
 	Limit        int      `json:"limit,omitempty"`        // list: read no more items than this; default all
 	MetadataOnly bool     `json:"metadataOnly,omitempty"` // list

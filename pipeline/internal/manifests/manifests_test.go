@@ -56,14 +56,14 @@ func TestValuesMeanWhatTheyDoToKubectl(t *testing.T) {
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: 007, labels: {version: 1.10, live: yes}}
-data: {country: NO, day: 2024-01-02}
+data: {country: NO, day: 2024-01-02, blank: }
 other: {mode: 0640, flag: off, word: "off", big: 9007199254740993}
 `)
 	got, err := bundle.Resources[0].Spec(nil)
 	want := schema.Fields{
 		"apiVersion": "v1", "kind": "ConfigMap",
 		"metadata": map[string]any{"name": "007", "labels": map[string]any{"version": "1.10", "live": "yes"}},
-		"data":     map[string]any{"country": "NO", "day": "2024-01-02"},
+		"data":     map[string]any{"country": "NO", "day": "2024-01-02", "blank": ""},
 		"other":    map[string]any{"mode": 416, "flag": false, "word": "off", "big": 9007199254740993},
 	}
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {

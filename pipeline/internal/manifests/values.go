@@ -52,6 +52,8 @@ func keepText(members map[string]any, n *tree.Node, names ...string) {
 		case len(names) > 0 && !slices.Contains(names, key.Text):
 		case value.Scalar():
 			members[key.Text] = value.Text
+		case value.Is(tree.Null) && len(names) == 0:
+			members[key.Text] = "" // as a template writes an empty value, and kubectl reads it
 		case value.Is(tree.Map):
 			keepText(members[key.Text].(map[string]any), value)
 		}

@@ -94,16 +94,20 @@ func (m *merger) objects(path schema.Path, o sides[map[string]any]) map[string]a
 
 // keyOf returns a field that tells the items of each side apart, or "".
 func (m *merger) keyOf(path schema.Path, lists sides[[]any]) string {
-	key := "name"
+	keys := []string{"name"}
 	if m.Key != nil && m.Key(path) != "" {
-		key = m.Key(path)
+		keys = []string{m.Key(path), "name"}
 	}
-	for _, list := range lists.all() {
-		if _, ok := itemNames(list, key); !ok {
-			return ""
+	for _, key := range keys {
+		ambiguous := func(list []any) bool {
+			_, ok := itemNames(list, key)
+			return !ok
+		}
+		if !slices.ContainsFunc(lists.all(), ambiguous) {
+			return key
 		}
 	}
-	return key
+	return ""
 }
 
 // itemNames returns the key of each item, if all have one of their own.

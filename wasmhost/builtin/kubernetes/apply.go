@@ -2,16 +2,16 @@ package main
 
 import (
 	"fmt"
-	"net/http"
-	"strings"
+	"time"
 
-	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/fieldset"
 	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
 	"github.com/belay-run/belay/wasmhost/sdk"
 )
 
-// maxRaces bounds the attempts at a write that controllers keep getting ahead of.
-const maxRaces = 8
+const (
+	maxRaces = 8               // attempts at a write that controllers keep getting ahead of
+	maxLag   = 5 * time.Second // for the cluster to catch up with an earlier step
+)
 
 func apply(h *sdk.Host, r *request) (state, error) {
 	c, manifest, fields := connect(h), manifestOf(r.Spec), r.Desired.Clone()
@@ -41,6 +41,9 @@ func apply(h *sdk.Host, r *request) (state, error) {
 	if !isInstaller(fields) {
 		result.UID = live.Text("metadata", "uid")
 	}
+	if r.Purpose == sdk.ToRestore {
+		result.Note = keptScale(live, fields)
+	}
 	return result, nil
 }
 
@@ -69,7 +72,7 @@ func (c *client) writeObject(r *request, at object.Ref, fields object.Object) (l
 		if r.Purpose == sdk.ToRestore {
 			live, err = c.restore(r, live, fields)
 		} else if err = c.inherit(live); err == nil {
-			live, err = c.put(stamped(fields, stampsFor(live, fields, r.Options)), r.Options)
+			live, err = c.put(stamped(fields, stampsFor(live, fields, r.Options)))
 		}
 		if err == nil && live.Terminating() {
 			// The write has landed on a predecessor whose deletion nobody waited for.
@@ -78,49 +81,23 @@ func (c *client) writeObject(r *request, at object.Ref, fields object.Object) (l
 				continue
 			}
 		}
-		if codeOf(err) != http.StatusConflict {
+		if codeOf(err) != raced {
 			break
 		}
 	}
 	return live, err
 }
 
-// put applies an object. It is forced, since the plan has settled any conflict. A
-// custom kind's endpoint may lag a moment behind its definition.
-func (c *client) put(body object.Object, o *sdk.Options) (object.Object, error) {
+// put applies an object. It is forced, since the plan has settled any conflict.
+func (c *client) put(body object.Object) (object.Object, error) {
 	var response sdk.KubeResponse
 	var err error
-	limit := min(seconds(o.CRDTimeout, 60), seconds(3, 0))
-	_, _ = poll(limit, func() (bool, error) {
+	_, _ = poll(maxLag, func() (bool, error) {
 		response, err = c.send(write("apply", body.Ref(), body))
-		lagging := err != nil && strings.Contains(body.Ref().Group(), ".") &&
-			containsAny(err.Error(), "could not find the requested resource", "404 page not found", "not declared in schema")
-		return !lagging, nil
+		return !passing(err, body.Ref()), nil
 	})
 	for _, warning := range response.Warnings {
 		c.Logf("warning: %s", warning)
 	}
 	return response.Object, err
-}
-
-// restore puts back earlier fields, with their stamps and their managers. A field
-// that belay had let go of and another has set since stays theirs.
-func (c *client) restore(r *request, live, fields object.Object) (object.Object, error) {
-	was, fields := recall(r.Memory), fields.Clone()
-	if live != nil {
-		managers := fieldset.Of(live)
-		fieldset.Owned(managers, isOther).Minus(fieldset.Owned(managers, isBelay)).Within(fieldset.Layout(live)).Copy(fields, live)
-	}
-	if was.Stamps == nil && was.Managers == nil {
-		was.Stamps = stampsFor(live, fields, r.Options)
-	}
-	body := stamped(fields, was.Stamps)
-	if was.LastApplied != nil {
-		body.Set(was.LastApplied, "metadata", "annotations", lastApplied)
-	}
-	restored, err := c.put(body, r.Options)
-	if err != nil || live == nil || was.Managers == nil {
-		return restored, err
-	}
-	return c.giveBack(restored, was.managers())
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 
 	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/health"
@@ -45,36 +44,36 @@ func outputsToRemove(r *request, installer object.Ref) []object.Ref {
 
 // delete removes these very objects, never namesakes, and has the garbage collector
 // remove what they own.
-func (c *client) delete(objects []object.Object) error {
-	for _, o := range objects {
+func (c *client) delete(doomed []object.Object) error {
+	for _, o := range doomed {
 		options := object.Object{"propagationPolicy": "Background"}
 		options.Set(o.Get("metadata", "uid"), "preconditions", "uid")
 		_, err := c.send(write("delete", o.Ref(), options))
-		if code := codeOf(err); err != nil && code != http.StatusNotFound && code != http.StatusConflict {
+		if code := codeOf(err); err != nil && code != notFound && code != raced {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *client) awaitGone(objects []object.Object, o *sdk.Options) error {
+func (c *client) awaitGone(doomed []object.Object, o *sdk.Options) error {
 	limit := seconds(o.ReadyTimeout, 300)
 	gone, err := poll(limit, func() (bool, error) {
-		for len(objects) > 0 {
-			live, err := c.get(objects[0].Ref())
+		for len(doomed) > 0 {
+			live, err := c.get(doomed[0].Ref())
 			if err != nil {
-				return false, fmt.Errorf("can't tell whether %s is gone: %w", objects[0].Ref(), err)
+				return false, fmt.Errorf("can't tell whether %s is gone: %w", doomed[0].Ref(), err)
 			}
-			if live.Get("metadata", "uid") == objects[0].Get("metadata", "uid") && live != nil {
-				objects[0] = live
+			if live.Get("metadata", "uid") == doomed[0].Get("metadata", "uid") && live != nil {
+				doomed[0] = live
 				return false, nil
 			}
-			objects = objects[1:]
+			doomed = doomed[1:]
 		}
 		return true, nil
 	})
 	if !gone && err == nil {
-		err = fmt.Errorf("%s is still there after %s: %s", objects[0].Ref(), limit, health.Deleting(objects[0]))
+		err = fmt.Errorf("%s is still there after %s: %s", doomed[0].Ref(), limit, health.Deleting(doomed[0]))
 	}
 	return err
 }

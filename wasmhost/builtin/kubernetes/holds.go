@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 
 	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/fieldset"
@@ -101,8 +100,10 @@ func (c *client) members(collections []object.Ref) (held []string, err error) {
 	responses, err := c.Kubernetes(lists...)
 	for i, response := range responses {
 		ref := collections[i]
-		if failure(response) != nil && response.Status != http.StatusNotFound {
-			held = append(held, fmt.Sprintf("any %s (listing them gives %d %s)", ref.GroupKind(), response.Status, http.StatusText(response.Status)))
+		if response.Status == forbidden {
+			held = append(held, fmt.Sprintf("any %s (you may not list them)", ref.GroupKind()))
+		} else if refusal := failure(response); refusal != nil && response.Status != notFound {
+			held = append(held, fmt.Sprintf("any %s (%v)", ref.GroupKind(), refusal))
 		}
 		for _, item := range response.Items {
 			o := object.Object(item)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 
@@ -27,6 +26,14 @@ func isKubectlApply(m fieldset.Manager) bool {
 // program that would only change the field back.
 func isPerson(m fieldset.Manager) bool {
 	return m.Operation == "Update" && (strings.HasPrefix(m.Name, "kubectl") || m.Name == "before-first-apply")
+}
+
+func isScaler(m fieldset.Manager) bool { return m.Subresource == "scale" }
+
+// heldBy returns the fields that these managers have, and belay doesn't.
+func heldBy(live object.Object, match func(fieldset.Manager) bool) fieldset.Set {
+	managers := fieldset.Of(live)
+	return fieldset.Owned(managers, match).Minus(fieldset.Owned(managers, isBelay)).Within(fieldset.Layout(live))
 }
 
 // fieldsOf returns the part of a live object that is belay's business: what the
@@ -73,31 +80,6 @@ func (c *client) inherit(live object.Object) error {
 	return err
 }
 
-// giveBack returns fields to their earlier managers, but for those that a third has taken since.
-func (c *client) giveBack(live object.Object, earlier []fieldset.Manager) (object.Object, error) {
-	now := fieldset.Of(live)
-	var taken fieldset.Set
-	for _, m := range now {
-		if isOther(m) {
-			taken = taken.Union(m.Fields.Minus(fieldset.Owned(earlier, m.Is)))
-		}
-	}
-	managers := slices.DeleteFunc(slices.Clone(now), isBelay)
-	for _, m := range earlier {
-		m.Fields = m.Fields.Minus(taken)
-		if i := slices.IndexFunc(managers, m.Is); i >= 0 {
-			managers[i].Fields = managers[i].Fields.Union(m.Fields)
-		} else {
-			managers = append(managers, m)
-		}
-	}
-	differs := func(m fieldset.Manager) bool { return !reflect.DeepEqual(fieldset.Owned(now, m.Is), m.Fields) }
-	if len(managers) == len(now) && !slices.ContainsFunc(managers, differs) {
-		return live, nil
-	}
-	return c.setManagers(live, managers)
-}
-
 // setManagers fails with 409 if the object has changed since it was read.
 func (c *client) setManagers(live object.Object, managers []fieldset.Manager) (object.Object, error) {
 	entries := fieldset.Entries(managers)
@@ -109,29 +91,4 @@ func (c *client) setManagers(live object.Object, managers []fieldset.Manager) (o
 	patch.Set(live.Get("metadata", "resourceVersion"), "metadata", "resourceVersion")
 	response, err := c.send(write("patch", live.Ref(), patch))
 	return response.Object, err
-}
-
-// A conflict is what a forced apply takes from another manager.
-type conflict struct {
-	fieldset.Manager
-	taken fieldset.Set
-}
-
-// conflicts compares the managers before and after a forced dry run.
-func conflicts(live, result object.Object) (all []conflict) {
-	after := fieldset.Of(result)
-	ours := fieldset.Owned(after, isBelay)
-	for _, m := range fieldset.Of(live) {
-		if !isOther(m) {
-			continue
-		}
-		taken := m.Fields.Minus(fieldset.Owned(after, m.Is))
-		if m.APIVersion == result.Text("apiVersion") { // another version's paths can't be compared
-			taken = taken.Intersect(ours)
-		}
-		if len(taken) > 0 {
-			all = append(all, conflict{m, taken})
-		}
-	}
-	return all
 }

@@ -29,6 +29,7 @@ _output:    #"([a-z0-9.-]+/)?v[a-z0-9]+:[A-Z][A-Za-z0-9]*:[a-z0-9-]*:[^\\s,/%]+"
 #Other: null | bool | number | string | [...]
 #Container: {
 	env?: null | [...{value?: null | string, ...}] @belay(key=name)
+	ports?: _ @belay(key=containerPort)
 	volumeMounts?: _ @belay(key=mountPath)
 	...
 }
@@ -48,6 +49,7 @@ types: "kubernetes.object": {
 		apiVersion!: string
 		// The kind, as in Deployment.
 		kind!: string
+		// The object's `name`, with its `namespace` (default: the target's), `labels` and `annotations`.
 		metadata!: {
 			name!: string
 			// Default: the target's.
@@ -56,12 +58,15 @@ types: "kubernetes.object": {
 			annotations?: #Text
 			...
 		}
+		// As the kind defines it. Any further fields of the kind go beside it.
 		spec?: #Other | {
 			template?: #Template
 			jobTemplate?: #Other | {spec?: #Other | {template?: #Template, ...}, ...}
 			...
 		}
+		// The values of a ConfigMap, or in base64 those of a Secret.
 		data?: #Other | {[string]: null | string | [...] | {...}}
+		// The values of a Secret as text. They are sent as `data`, so that a key that is dropped goes.
 		stringData?: #Text
 		...
 	}
@@ -111,12 +116,13 @@ types: "kubernetes.object": {
 			spec.kind in \#(_admission) ? ["kubernetes:namespaces", "kubernetes:config", "kubernetes:workloads", "kubernetes:custom"] : [])
 		"""#
 
-	// Besides the object itself: a workload's pods, what a container holds, an installer's outputs.
+	// Besides the object itself: a workload's pods, a reaped Job's events, what a container holds, an installer's outputs.
 	grants: #"""
 		let here = [\#(_clusterWide) ? "*" : \#(_namespace)]; let outputs = \#(_outputs);
 		{kubernetes: concat(
 			[{kinds: [spec.kind], namespaces: here, verbs: ["get", "list", "patch", "delete"]}],
 			spec.kind in \#(_workloads) ? [{kinds: ["Pod"], namespaces: here, verbs: ["list"]}] : [],
+			spec.kind == "Job" && spec.spec?.ttlSecondsAfterFinished != nil ? [{kinds: ["Event"], namespaces: here, verbs: ["list"]}] : [],
 			spec.kind == "Namespace" ? [{kinds: ["*"], namespaces: [spec.metadata.name], verbs: ["list"]}] : [],
 			spec.kind == "CustomResourceDefinition" ? [{kinds: [spec.spec?.names?.kind ?? spec.kind], verbs: ["list"]}] : [],
 			any(outputs, len(#) > 1 && #[1] in ["Namespace", "CustomResourceDefinition"]) ? [{kinds: ["*"], verbs: ["list"]}] : [],
@@ -133,8 +139,11 @@ types: "kubernetes.object": {
 		\#(_custom) || spec.kind == "Service" && (spec.spec?.type ?? "") == "LoadBalancer" || \#(_installer)
 		"""#
 
+	// All of a Secret that may hold its values, a misspelt stringData too.
 	secrets: #"""
-		spec.kind == "Secret" && spec.apiVersion == "v1" ? ["data", "stringData"] : []
+		spec.kind == "Secret" && spec.apiVersion == "v1" ? concat(
+			map(filter(keys(spec), !(# in ["apiVersion", "kind", "metadata", "type", "immutable"])), [#]),
+			[["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"]]) : []
 		"""#
 
 	images: #"""
@@ -150,11 +159,14 @@ evaluators: kubernetes: {
 	description: "Waits for a Kubernetes object that belay need not manage, by the rules for its kind. With no name it judges self."
 	realm:       "kubernetes"
 	#Spec: {
+		// The group and version, as in apps/v1.
 		apiVersion?: string
-		kind?:       string
+		// The kind, as in StatefulSet.
+		kind?: string
 		// Default: the target's.
 		namespace?: string
-		name?:      string
+		// The object's name.
+		name?: string
 	}
 	rules: [{
 		assert:  #"((spec.name ?? "") == "") == ((spec.kind ?? "") == "") && ((spec.name ?? "") == "") == ((spec.apiVersion ?? "") == "")"#

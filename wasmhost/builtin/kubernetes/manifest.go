@@ -28,6 +28,7 @@ func manifestOf(spec object.Object) object.Object {
 	if len(m.Map("metadata", "labels")) == 0 {
 		m.Remove("metadata", "labels")
 	}
+	dropPlaceholders(m)
 	if isSecret(m) {
 		for key, text := range m.Map("stringData") {
 			m.Set(base64.StdEncoding.EncodeToString(fmt.Append(nil, text)), "data", key)
@@ -35,6 +36,26 @@ func manifestOf(spec object.Object) object.Object {
 		delete(m, "stringData")
 	}
 	return m
+}
+
+// dropPlaceholders removes the empty values that stand where a controller will write,
+// which belay would otherwise fight over.
+func dropPlaceholders(m object.Object) {
+	if m.Get("aggregationRule") != nil && len(m.List("rules")) == 0 {
+		delete(m, "rules")
+	}
+	clients := []object.Object{m.Map("spec", "conversion", "webhook", "clientConfig")}
+	for _, webhook := range m.Maps("webhooks") {
+		clients = append(clients, webhook.Map("clientConfig"))
+	}
+	if m.Text("kind") == "APIService" {
+		clients = append(clients, m.Map("spec"))
+	}
+	for _, client := range clients {
+		if client["caBundle"] == "" {
+			delete(client, "caBundle")
+		}
+	}
 }
 
 // placed returns a manifest with the namespace of a located ref.

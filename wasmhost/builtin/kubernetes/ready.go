@@ -13,6 +13,8 @@ import (
 // podsToRead bounds the search for the pod that holds a workload up.
 const podsToRead = 100
 
+var absent = health.Verdict{State: health.Pending, Reason: "it doesn't exist"}
+
 func readyAll(h *sdk.Host, requests []*request) ([]sdk.Readiness, error) {
 	c, refs := connect(h), make([]object.Ref, len(requests))
 	for i, r := range requests {
@@ -22,10 +24,14 @@ func readyAll(h *sdk.Host, requests []*request) ([]sdk.Readiness, error) {
 	for i, found := range c.getAll(refs) {
 		r, err := requests[i], found.err
 		var verdict health.Verdict
-		if rules := (health.Rules{AllowScaleToZero: r.Options.AllowScaleToZero}); err == nil && isInstaller(r.Spec) {
-			verdict, err = c.judgeInstaller(rules, outputsOfInstaller(r.Spec, refs[i].Namespace), found.live)
-		} else if err == nil {
-			verdict = c.judge(rules, found.live)
+		switch {
+		case err != nil:
+		case isInstaller(r.Spec):
+			verdict, err = c.judgeInstaller(rulesOf(r.Options), outputsOfInstaller(r.Spec, refs[i].Namespace), found.live)
+		case found.live == nil:
+			verdict, err = c.reapedJob(r, refs[i])
+		default:
+			verdict = c.judge(rulesOf(r.Options), found.live)
 		}
 		if err != nil {
 			return nil, err
@@ -37,7 +43,7 @@ func readyAll(h *sdk.Host, requests []*request) ([]sdk.Readiness, error) {
 
 // evaluate judges the object that with names, or else the subject as it is given.
 func evaluate(h *sdk.Host, q *sdk.Query[object.Ref]) (sdk.Readiness, error) {
-	rules := health.Rules{AllowScaleToZero: q.Options.AllowScaleToZero}
+	rules := rulesOf(q.Options)
 	if q.With.Name != "" {
 		c := connect(h)
 		live, err := c.get(q.With)
@@ -50,6 +56,8 @@ func evaluate(h *sdk.Host, q *sdk.Query[object.Ref]) (sdk.Readiness, error) {
 	return readiness(rules.Judge(subject)), nil
 }
 
+func rulesOf(o *sdk.Options) health.Rules { return health.Rules{AllowScaleToZero: o.AllowScaleToZero} }
+
 func readiness(v health.Verdict) sdk.Readiness {
 	return sdk.Readiness{State: string(v.State), Reason: v.Reason}
 }
@@ -58,7 +66,7 @@ func readiness(v health.Verdict) sdk.Readiness {
 // does no harm if pods can't be read.
 func (c *client) judge(rules health.Rules, live object.Object) health.Verdict {
 	if live == nil {
-		return health.Verdict{State: health.Pending, Reason: "it doesn't exist"}
+		return absent
 	}
 	verdict := rules.Judge(live)
 	list := ask("list", object.Ref{APIVersion: "v1", Kind: "Pod", Namespace: live.Ref().Namespace})
@@ -66,11 +74,7 @@ func (c *client) judge(rules health.Rules, live object.Object) health.Verdict {
 		return verdict
 	}
 	response, _ := c.send(list)
-	pods := make([]object.Object, len(response.Items))
-	for i, item := range response.Items {
-		pods[i] = item
-	}
-	if stuck := health.StuckPod(pods); stuck != "" {
+	if stuck := health.StuckPod(objects(response.Items)); stuck != "" {
 		verdict.Reason += "; " + stuck
 	}
 	return verdict

@@ -28,11 +28,46 @@ func (e *encoder) any(v any) {
 	switch v := v.(type) {
 	case nil:
 		e.out = append(e.out, "null"...)
+		return
 	case string:
 		e.string(v)
-	default:
-		e.value(reflect.ValueOf(v), shapeOf(reflect.TypeOf(v)))
+		return
+	case bool:
+		e.out = strconv.AppendBool(e.out, v)
+		return
+	case map[string]any:
+		if v != nil {
+			e.plainObject(v)
+			return
+		}
+	case []any:
+		if v != nil {
+			e.plainList(v)
+			return
+		}
 	}
+	e.value(reflect.ValueOf(v), shapeOf(reflect.TypeOf(v)))
+}
+
+// plainObject and plainList write decoded JSON, which needs no reflection.
+func (e *encoder) plainObject(members map[string]any) {
+	e.out = append(e.out, '{')
+	for name, member := range members {
+		e.string(name)
+		e.out = append(e.out, ':')
+		e.any(member)
+		e.out = append(e.out, ',')
+	}
+	e.close('}')
+}
+
+func (e *encoder) plainList(items []any) {
+	e.out = append(e.out, '[')
+	for _, item := range items {
+		e.any(item)
+		e.out = append(e.out, ',')
+	}
+	e.close(']')
 }
 
 func (e *encoder) value(v reflect.Value, s *shape) {

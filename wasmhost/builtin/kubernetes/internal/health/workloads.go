@@ -126,3 +126,16 @@ func job(o object.Object) Verdict {
 	}
 	return pending("it is not complete: %d active, %d succeeded, %d failed", count(o, "active"), count(o, "succeeded"), count(o, "failed"))
 }
+
+// JobByEvents judges a Job that is gone by the events that its controller left.
+func JobByEvents(events []object.Object) Verdict {
+	for _, event := range events {
+		switch reason := event.Text("reason"); reason {
+		case "Completed":
+			return ready("it was complete, and has been reaped")
+		case "BackoffLimitExceeded", "DeadlineExceeded", "PodFailurePolicy", "MaxFailedIndexesExceeded", "FailedIndexes":
+			return failed("%s; it has been reaped", joined(reason, event.Text("message")))
+		}
+	}
+	return pending("no event tells how it ended")
+}
