@@ -71,7 +71,7 @@ func (p *program) load(ctx context.Context, h *Host, m schema.Module) error {
 		// Checks for the end of the context slow a guest down several times over, and
 		// the embedded modules are trusted to come back.
 		config = config.WithCloseOnContextDone(true)
-		if code, err = binary.Confine(code); err != nil {
+		if code, err = binary.Confine(binary.MergeData(code)); err != nil {
 			return err
 		}
 	}
@@ -85,7 +85,7 @@ func (p *program) load(ctx context.Context, h *Host, m schema.Module) error {
 	if err := instantiateImports(ctx, p.runtime); err != nil {
 		return err
 	}
-	if err := p.compileMending(ctx, binary.MergeData(code)); err != nil {
+	if err := p.compileMending(ctx, code); err != nil {
 		return err
 	}
 	return checkExports(p.compiled)

@@ -1,8 +1,18 @@
 package main
 
-// ballast makes the collector count 32 MiB more than is in use, so that it seldom runs
-// while the heap is small, and as usual once it is large. It is never touched, so the
-// system gives it no memory.
+import (
+	"os"
+	"runtime/debug"
+)
+
+// ballast counts as heap, but is never touched and so takes no memory.
 var ballast []byte
 
-func init() { ballast = make([]byte, 32<<20) }
+// The collector runs once the heap has grown by half and another 32 MiB: seldom for
+// a small bundle, and sooner than by default for a large one.
+func init() {
+	if os.Getenv("GOGC") == "" {
+		ballast = make([]byte, 64<<20)
+		debug.SetGCPercent(50)
+	}
+}

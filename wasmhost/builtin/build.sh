@@ -37,6 +37,7 @@ for name; do
 	else
 		echo "building wasmhost/builtin/$module"
 		go build -buildmode=c-shared -trimpath -buildvcs=false -ldflags="-s -w -buildid=$id" -o "$module" "./$name"
+		GOOS= GOARCH= go run ../internal/mergedata "$module"
 		chmod 644 "$module"
 	fi
 done

@@ -5,12 +5,8 @@ import (
 	"unsafe"
 )
 
-// An instance is short-lived and has one thread, so memory is cheaper than
-// collecting often. The limit stays well under the host's.
-func init() {
-	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(160 << 20)
-}
+// The collector works harder as the heap nears the host's limit.
+func init() { debug.SetMemoryLimit(160 << 20) }
 
 //go:wasmimport belay read
 func hostRead(into unsafe.Pointer)

@@ -3,6 +3,8 @@ package binary
 import (
 	"bytes"
 	"cmp"
+	"os"
+	"slices"
 	"testing"
 )
 
@@ -36,7 +38,8 @@ func TestMergeData(t *testing.T) {
 	for name, test := range map[string]struct{ given, want string }{
 		"neighbours":    {module("\x02" + ab + c), module("\x01\x00\x41\xc0\x00\x0b\x05ab\x00\x00c")},
 		"far apart":     {given: module("\x02" + ab + "\x00\x41\x80\x80\x01\x0b\x01c")},
-		"descending":    {given: module("\x02" + c + ab)},
+		"descending":    {module("\x02" + c + ab), module("\x01\x00\x41\xc0\x00\x0b\x05ab\x00\x00c")},
+		"overlapping":   {given: module("\x03" + ab + c + ab)},
 		"negative":      {given: module("\x02\x00\x41\x40\x0b\x02ab" + c)},
 		"passive":       {given: module("\x03" + ab + c + "\x01\x01d")},
 		"used by index": {given: module("\x02"+ab+c) + "\x0c\x01\x02"},
@@ -48,12 +51,24 @@ func TestMergeData(t *testing.T) {
 	}
 }
 
+func TestABuiltInModuleIsMerged(t *testing.T) {
+	module, err := os.ReadFile("../../builtin/core/module.wasm")
+	if err != nil {
+		t.Fatal(err)
+	}
+	sections, _ := split(module)
+	data := sections[slices.IndexFunc(sections, func(s section) bool { return s.id == dataSection })]
+	if n := (&reader{data: data.body}).count(); n > 10 {
+		t.Errorf("%d segments are left", n)
+	}
+}
+
 func FuzzSections(f *testing.F) {
 	f.Add([]byte(small), []byte("abi: 1"))
 	f.Add([]byte(header+"\x00\xff\xff\xff\xff\x0f"), []byte{})
 	f.Fuzz(func(t *testing.T, module, payload []byte) {
-		if confined, err := Confine(module); err == nil {
-			if _, err := split(MergeData(confined)); err != nil {
+		if confined, err := Confine(MergeData(module)); err == nil {
+			if _, err := split(confined); err != nil {
 				t.Errorf("confining damaged the module: %v", err)
 			}
 		}

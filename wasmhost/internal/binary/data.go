@@ -1,6 +1,7 @@
 package binary
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 )
@@ -31,7 +32,10 @@ func MergeData(module []byte) []byte {
 	if err != nil || at < 0 || numbered {
 		return module
 	}
-	segments, ok := mergeSegments(&reader{data: sections[at].body})
+	segments, ok := readSegments(&reader{data: sections[at].body})
+	if ok {
+		segments, ok = merge(segments, 2*len(sections[at].body))
+	}
 	if !ok {
 		return module
 	}
@@ -44,28 +48,40 @@ func MergeData(module []byte) []byte {
 	return join(sections)
 }
 
-// mergeSegments reports false unless the segments are at fixed, ascending addresses.
-func mergeSegments(r *reader) (merged []segment, ok bool) {
-	zeros, reached := 2*len(r.data), uint64(0) // a module may not grow without bound
-	for range r.count() {
+// readSegments reports false unless all are at fixed addresses.
+func readSegments(r *reader) ([]segment, bool) {
+	segments := make([]segment, r.count())
+	for i := range segments {
 		if r.byte() != active || r.byte() != i32Const {
 			return nil, false
 		}
 		before := r.data
 		address := r.number()
-		if r.err != nil || address < reached || before[len(before)-len(r.data)-1]&signBit != 0 || r.byte() != end {
+		if r.err != nil || before[len(before)-len(r.data)-1]&signBit != 0 || r.byte() != end {
 			return nil, false
 		}
-		data, gap := r.sized(), int(address-reached)
-		if last := len(merged) - 1; last >= 0 && gap <= min(maxGap, zeros) {
-			merged[last].data = append(append(merged[last].data, make([]byte, gap)...), data...)
-			zeros -= gap
-		} else {
-			merged = append(merged, segment{address, data})
-		}
-		reached = address + uint64(len(data))
+		segments[i] = segment{address, r.sized()}
 	}
-	return merged, r.err == nil && len(r.data) == 0
+	return segments, r.err == nil && len(r.data) == 0
+}
+
+// merge fills in at most so many zeros. It reports false if segments overlap.
+func merge(segments []segment, zeros int) (merged []segment, ok bool) {
+	slices.SortFunc(segments, func(a, b segment) int { return cmp.Compare(a.address, b.address) })
+	reached := uint64(0)
+	for _, s := range segments {
+		switch last, gap := len(merged)-1, int(s.address)-int(reached); {
+		case gap < 0:
+			return nil, false
+		case last >= 0 && gap <= min(maxGap, zeros):
+			merged[last].data = append(append(merged[last].data, make([]byte, gap)...), s.data...)
+			zeros -= gap
+		default:
+			merged = append(merged, s)
+		}
+		reached = s.address + uint64(len(s.data))
+	}
+	return merged, true
 }
 
 // signBit, in the last byte of a signed number, makes it negative.
