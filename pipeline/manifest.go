@@ -6,6 +6,7 @@ import (
 )
 
 // CheckManifest checks the CUE text of a module's manifest, and returns what it declares.
+// Where a fault has a place in the text, the error holds a [schema.Diagnostic].
 func CheckManifest(text string) (*schema.Manifest, error) {
 	m, err := catalog.Read(schema.Module{}, text)
 	if err != nil {

@@ -94,6 +94,8 @@ type Part struct {
 	Spec    Fields `json:"spec,omitzero"`
 	Outputs Fields `json:"outputs,omitzero"`
 	Retain  bool   `json:"retain,omitempty"`
+	// Replaces lists all the fields of Spec that can't change in place, if the handler knows them.
+	Replaces []string `json:"replaces,omitempty"`
 }
 
 // Health is an evaluator's answer.

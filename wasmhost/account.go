@@ -25,6 +25,7 @@ func init() { define("aws", (*session).aws) }
 
 var (
 	awsLabel  = regexp.MustCompile(`^[a-z0-9-]+$`)
+	awsRegion = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
 	awsWord   = regexp.MustCompile(`^\w+$`)
 	awsMethod = regexp.MustCompile(`^(GET|HEAD|PUT|POST|PATCH|DELETE)$`)
 	awsRead   = regexp.MustCompile(`^(GET|HEAD|Query|Scan|(Describe|Get|BatchGet|List|Lookup|Search|Validate)[A-Z]\w*)$`)
@@ -61,7 +62,7 @@ func checkAWSRequest(r sdk.AWSRequest) error {
 	switch {
 	case !awsLabel.MatchString(r.Service):
 		return fmt.Errorf("%q is not the name of an AWS service", r.Service)
-	case r.Region != "" && !awsLabel.MatchString(r.Region):
+	case r.Region != "" && !awsRegion.MatchString(r.Region):
 		return fmt.Errorf("%q is not the name of an AWS region", r.Region)
 	case !awsWord.MatchString(r.Action):
 		return fmt.Errorf("%q is not the name of an AWS action", r.Action)

@@ -70,7 +70,7 @@ func (s *session) convert(w *wireReply) (schema.Reply, error) {
 		reply.Readiness = *w.Readiness
 	}
 	for name, part := range w.Parts {
-		reply.Parts[name] = schema.Part{Type: part.Type, Spec: d.object(part.Spec), Outputs: d.object(part.Outputs)}
+		reply.Parts[name] = schema.Part{Type: part.Type, Spec: d.object(part.Spec), Outputs: d.object(part.Outputs), Replaces: part.Replaces}
 	}
 	for _, r := range w.Refusals {
 		ground := schema.Ground(r.Ground)

@@ -36,10 +36,10 @@ func TestAGuestsFaultIsNamed(t *testing.T) {
 	newer := replying("{}", 1)
 	newer.export = "belay_v2"
 	for want, g := range map[string]guest{
-		"module m returned without a reply":                 {},
-		"module m gave more replies than there were calls":  replying("{}", 2),
-		"module m passed a pointer outside its memory":      {entry: []byte{0x41, 0x7f, 0x41, 9, 0x10, 0}},
-		"module m crashed: wasm error: unreachable":         {entry: []byte{0x00}},
+		"module m returned without a reply":                {},
+		"module m gave more replies than there were calls": replying("{}", 2),
+		"module m passed a pointer outside its memory":     {entry: []byte{0x41, 0x7f, 0x41, 9, 0x10, 0}},
+		"module m crashed: wasm error: unreachable":        {entry: []byte{0x00}},
 		"stack overflow":                                    bottomless,
 		"it is not a JSON object":                           replying("null", 1),
 		"can't be a JSON number":                            replying(`{"makes":3}`, 1),

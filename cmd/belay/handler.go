@@ -135,7 +135,7 @@ func (a *app) handlerInspectCommand() *cobra.Command {
 	return a.command(&cobra.Command{
 		Use:   "inspect MODULE",
 		Short: "Print a module's types, schemas and requested grants",
-		Long:  "Print what a module declares, without running it. MODULE is a file or an oci:// reference.",
+		Long:  "Print what a module declares, without running it. MODULE is a file, an oci://\nreference, or the folder of a handler that has been built.",
 	}, func(ctx context.Context, args []string) error {
 		m, err := authoring.Open(ctx, args[0])
 		if err == nil {

@@ -3,6 +3,8 @@ package sdk
 import (
 	"runtime/debug"
 	"unsafe"
+
+	"github.com/belay-run/belay/wasmhost/sdk/internal/wire"
 )
 
 // The collector works harder as the heap nears the host's limit.
@@ -19,10 +21,10 @@ func hostReply(data unsafe.Pointer, size uint32)
 
 //go:wasmexport belay_v1
 func handle(size uint32) {
-	host := NewHost(func(function string, args []byte) []byte {
+	link := wire.NewLink(func(function string, args []byte) []byte {
 		return take(hostCall(function, start(args), uint32(len(args))))
 	})
-	serve(take(size), host, func(reply []byte) { hostReply(start(reply), uint32(len(reply))) })
+	serve(take(size), (*Host)(link), func(reply []byte) { hostReply(start(reply), uint32(len(reply))) })
 }
 
 // take fetches the bytes that the host has ready.

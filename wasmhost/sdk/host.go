@@ -9,13 +9,7 @@ import (
 
 // Host is a module's only way out. Files and commands are those of the resource's
 // target; HTTP, TCP and the environment are the runner's.
-type Host struct {
-	call func(function string, args []byte) (answer []byte)
-}
-
-// NewHost returns a host that passes each call's JSON to a function, and gets back
-// {"result": …} or {"error": …}. It is for tests; a module is given its host.
-func NewHost(call func(function string, args []byte) (answer []byte)) *Host { return &Host{call} }
+type Host wire.Link
 
 // Call calls a host function by its name in the ABI. Result may be nil. The other
 // methods are shorthands for it.
@@ -28,7 +22,7 @@ func (h *Host) Call(function string, args, result any) error {
 		Result any    `json:"result"`
 		Error  *Error `json:"error"`
 	}{Result: result}
-	if err := wire.Decode(h.call(function, data), &answer); err != nil {
+	if err := wire.Decode((*wire.Link)(h).Call(function, data), &answer); err != nil {
 		return fmt.Errorf("the result of %s: %w", function, err)
 	}
 	if answer.Error != nil {

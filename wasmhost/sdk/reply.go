@@ -42,6 +42,9 @@ type Part struct {
 	Type    string         `json:"type"`
 	Spec    map[string]any `json:"spec,omitempty"`
 	Outputs map[string]any `json:"outputs,omitempty"`
+	// Replaces lists all the fields of Spec that can't change in place. Without it, any
+	// update may be a replacement, so the outputs are unknown until it has been made.
+	Replaces []string `json:"replaces,omitempty"`
 }
 
 // Readiness is one answer to "is it ready?". The host does the waiting.

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"github.com/belay-run/belay/wasmhost/sdk/internal/wire"
 )
 
 func TestServe(t *testing.T) {
@@ -19,7 +21,7 @@ func TestServe(t *testing.T) {
 	}})
 	Register("env", Lookup[n](func(h *Host, _ *Query[n]) (any, error) { return h.Env("HOME") }))
 	Register("odd", Policy[n](func(_ *Host, q *Query[n]) ([]string, error) { return []string{"no"}[:q.With.N%2], nil }))
-	host := NewHost(func(string, []byte) []byte { return []byte(`{"error":{"code":"denied","message":"no grant"}}`) })
+	link := wire.NewLink(func(string, []byte) []byte { return []byte(`{"error":{"code":"denied","message":"no grant"}}`) })
 
 	for header, want := range map[string]string{
 		`"op":"inspect","name":"single","options":{"bundle":"b"}`: `{"desired":{"n":1},"note":"b"}`,
@@ -32,7 +34,7 @@ func TestServe(t *testing.T) {
 	} {
 		var replies []string
 		request := "{" + header + "}\n" + `{"spec":{"n":1}}` + "\n" + `{"spec":{"n":2}}` + "\n"
-		serve([]byte(request), host, func(reply []byte) { replies = append(replies, string(reply)) })
+		serve([]byte(request), (*Host)(link), func(reply []byte) { replies = append(replies, string(reply)) })
 		if got := strings.Join(replies, " "); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", header, got, want)
 		}

@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
 	cueerrors "cuelang.org/go/cue/errors"
+	"cuelang.org/go/cue/token"
 
 	"github.com/belay-run/belay/policies"
 	"github.com/belay-run/belay/schema"
@@ -73,7 +75,7 @@ func compile(module schema.Module, source string) (*Manifest, error) {
 			name := fields.Selector().Unquoted()
 			t, err := newType(module, name, fields.Value())
 			if err != nil {
-				return nil, fmt.Errorf("%s.%s: %w", kind, name, err)
+				return nil, faultAt(fields.Value().Pos(), fmt.Errorf("%s.%s: %w", kind, name, err))
 			}
 			m.entries[entry{kind, name}] = t
 		}
@@ -89,12 +91,12 @@ func (m *Manifest) validate() error {
 	}
 	var c checker
 	if c.check(newShape(rules, Marks{}), map[string]any(data), nil); len(c.problems) > 0 {
-		return c.problems[0]
+		return faultAt(m.position(c.problems[0].Path...), c.problems[0])
 	}
 	for _, kind := range Kinds {
 		for _, t := range m.Entries(kind) {
 			if err := t.validate(); err != nil {
-				return fmt.Errorf("%s.%s: %w", kind, t.Name, err)
+				return faultAt(m.position(string(kind), t.Name), fmt.Errorf("%s.%s: %w", kind, t.Name, err))
 			}
 		}
 	}
@@ -109,6 +111,13 @@ func (t *Type) validate() error {
 		for _, name := range group {
 			if t.spec.member(name) == nil {
 				return fmt.Errorf("oneOf names %s, which is not in #Spec", name)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.traits)) {
+		for _, ref := range t.traits[name].References() {
+			if len(ref.Path) > 1 && ref.Path[0] == "spec" && !ref.Optional && t.spec.member(fmt.Sprint(ref.Path[1])) == nil {
+				return fmt.Errorf("%s reads spec.%v, which is not in #Spec", name, ref.Path[1])
 			}
 		}
 	}
@@ -147,8 +156,22 @@ func decode(v cue.Value, into any) error {
 
 func firstProblem(err error) error {
 	first := cueerrors.Errors(err)[0]
-	if at := cueerrors.Positions(first); len(at) > 0 {
-		return fmt.Errorf("%s: %w", at[0], first)
+	return faultAt(append(cueerrors.Positions(first), token.NoPos)[0], first)
+}
+
+// position returns where a member is written, or else the nearest one around it.
+func (m *Manifest) position(path ...any) token.Pos {
+	v := m.value
+	for _, name := range path {
+		if inner := member(v, fmt.Sprint(name)); inner.Exists() {
+			v = inner
+		}
 	}
-	return first
+	return v.Pos()
+}
+
+// faultAt makes err a [schema.Diagnostic] of the manifest's text.
+func faultAt(at token.Pos, err error) error {
+	position := schema.Position{File: at.Filename(), Line: at.Line(), Column: at.Column()}
+	return schema.Diagnostic{Severity: schema.Error, Position: position, Message: err.Error()}
 }

@@ -46,9 +46,6 @@ type Object struct {
 // NewObject describes an object by its spec, and evaluates its traits.
 func NewObject(t *catalog.Type, address schema.Address, target schema.Target, spec schema.Fields) (Object, error) {
 	traits, err := t.Traits(spec, address, target)
-	if err != nil {
-		err = fmt.Errorf("%s: %w", address, err)
-	}
 	return Object{Type: t, Traits: traits, Address: address, Target: target, Spec: spec}, err
 }
 

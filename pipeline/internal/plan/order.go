@@ -206,6 +206,9 @@ func (p *Plan) hookEdges() {
 // Within reports whether the step belongs to this child, or to one below it. All belong to the root.
 func (s *Step) Within(child string) bool {
 	a := s.Change.Address
+	if len(s.Parts) > 0 {
+		a = s.Parts[0].Address // a whole stands for the child that its parts are in
+	}
 	return (a.Name != "" || s.AfterHook != nil) && (child == "" || (schema.Address{Name: a.Child}).In(child))
 }
 

@@ -17,9 +17,10 @@ func (p *Plan) planParts(d *draft) error {
 	if len(d.Node.Parts) == 0 {
 		return nil
 	}
-	stored := maps.Clone(d.reply.Parts)
+	// Of an object that belay didn't write, too little is known to tell a replacement.
+	stored, live := maps.Clone(d.reply.Parts), map[string]schema.Part(nil)
 	if r := d.Object.Record; r != nil && r.Parts != nil && (d.reply.Current != nil || d.blind) {
-		stored = maps.Clone(r.Parts)
+		stored, live = maps.Clone(r.Parts), d.reply.Parts
 	}
 	for _, n := range d.Node.Parts {
 		resolved, err := n.Resolve(p.Values.Get)
@@ -30,27 +31,19 @@ func (p *Plan) planParts(d *draft) error {
 			p.Values.set(n, leftOut{})
 			continue
 		}
-		old, exists := stored[partName(n)]
-		delete(stored, partName(n))
-		change := partChange(d.Step, n.Address, n.Type.Name, old.Spec)
-		change.Spec, change.Tags = resolved.Spec, n.Tags
-		switch {
-		case !d.mayAct():
-		case !exists:
-			change.Action, change.Fields = schema.Create, diff.Fields(nil, resolved.Spec, diff.Rules{})
-		case old.Type != n.Type.Name:
-			change.Action, change.Reason = schema.Replace, "its type changes from "+old.Type
-		case old.Spec == nil:
-			change.Action, change.Fields = schema.Adopt, diff.Fields(nil, resolved.Spec, diff.Rules{})
-		case !schema.Equal(old.Spec, asText(resolved.Spec)):
-			change.Action, change.Fields = schema.Update, diff.Fields(old.Spec, resolved.Spec, diff.Rules{})
+		name, old := partName(n), stored[partName(n)]
+		delete(stored, name)
+		change := d.comparePart(name, old, schema.Part{Type: n.Type.Name, Spec: resolved.Spec}, live[name].Replaces)
+		if change.Tags = n.Tags; !d.mayAct() {
+			change.Action, change.Reason, change.Fields = schema.None, "", []schema.FieldChange{}
 		}
 		change.AtApply = d.Change.AtApply && change.Action != schema.None
 		var outputs schema.Fields
-		if change.Action == schema.None {
-			outputs = Overlay(old.Outputs, d.reply.Parts[partName(n)].Outputs)
+		stays := change.Action == schema.None || inPlace(change, live[name].Replaces)
+		if stays {
+			outputs = Overlay(old.Outputs, d.reply.Parts[name].Outputs)
 		}
-		p.Values.set(n, dag.Value(n.Type, resolved.Spec, outputs, change.Action == schema.None))
+		p.Values.set(n, dag.Value(n.Type, resolved.Spec, outputs, stays))
 		d.Parts = append(d.Parts, change)
 	}
 	if d.mayAct() {
@@ -59,14 +52,51 @@ func (p *Plan) planParts(d *draft) error {
 	return nil
 }
 
+// comparePart returns the change from one part, which is zero if there was none, to
+// another. Replaces names the fields that can't change in place, as far as they are known.
+func (s *Step) comparePart(name string, old, next schema.Part, replaces []string) schema.Change {
+	change := s.partChange(name, next)
+	change.Before = old.Spec
+	switch {
+	case old.Type == "":
+		change.Action, change.Fields = schema.Create, diff.Fields(nil, next.Spec, diff.Rules{})
+	case old.Type != next.Type:
+		change.Action, change.Reason, change.Reversible = schema.Replace, "its type changes from "+old.Type, false
+	case old.Spec == nil:
+		change.Action, change.Fields = schema.Adopt, diff.Fields(nil, next.Spec, diff.Rules{})
+	case !schema.Equal(old.Spec, asText(next.Spec)):
+		change.Action, change.Fields = schema.Update, partFields(old.Spec, next.Spec, replaces)
+		if slices.ContainsFunc(change.Fields, func(f schema.FieldChange) bool { return f.Replaces && !f.Unknown }) {
+			change.Action, change.Reason, change.Reversible = schema.Replace, replacedFields(change.Fields), false
+		}
+	}
+	return change
+}
+
+// partFields compares two specs, less the fields that are unknown in the same way in both.
+func partFields(old, next schema.Fields, replaces []string) []schema.FieldChange {
+	old, next = maps.Clone(old), maps.Clone(next)
+	for name, v := range asText(next) {
+		if schema.Equal(old[name], v) {
+			delete(old, name)
+			delete(next, name)
+		}
+	}
+	return diff.Fields(old, next, diff.Rules{Replaces: func(path schema.Path) bool {
+		return len(path) == 1 && slices.Contains(replaces, path.String())
+	}})
+}
+
+// inPlace reports whether a change is certain to keep the part, and so its outputs.
+func inPlace(change schema.Change, replaces []string) bool {
+	return change.Action == schema.Update && replaces != nil && replacedFields(change.Fields) == ""
+}
+
 // dropParts lists the parts that go.
 func (s *Step) dropParts(parts map[string]schema.Part) {
-	include := s.Change.Address // a whole has the address of its include
-	include.Target = ""
 	for _, name := range slices.Sorted(maps.Keys(parts)) {
-		address := schema.Address{Child: include.String(), Name: name, Target: s.Change.Address.Target}
-		change := partChange(s, address, parts[name].Type, parts[name].Spec)
-		change.Spec, change.Action, change.Reversible = parts[name].Spec, schema.Delete, false
+		change := s.partChange(name, parts[name])
+		change.Before, change.Action, change.Reversible = parts[name].Spec, schema.Delete, false
 		if parts[name].Retain {
 			change.Action, change.Reason, change.Reversible = schema.Forget, "retained", true
 		}
@@ -74,10 +104,31 @@ func (s *Step) dropParts(parts map[string]schema.Part) {
 	}
 }
 
-func partChange(whole *Step, address schema.Address, typeName string, before schema.Fields) schema.Change {
+// revertParts lists the changes inside an object that goes back to an earlier record.
+func (s *Step) revertParts() {
+	var now, then map[string]schema.Part
+	if s.Object.Record != nil {
+		now = maps.Clone(s.Object.Record.Parts)
+	}
+	if r := s.Undoes.Before.Record; r != nil {
+		then = r.Parts
+	} else if s.Change.Action != schema.Delete {
+		return // it was adopted, and no record has the parts that it had
+	}
+	for _, name := range slices.Sorted(maps.Keys(then)) {
+		s.Parts = append(s.Parts, s.comparePart(name, now[name], then[name], s.reply.Parts[name].Replaces))
+		delete(now, name)
+	}
+	s.dropParts(now)
+}
+
+// partChange returns a change that leaves a part as it is.
+func (s *Step) partChange(name string, part schema.Part) schema.Change {
+	include := s.Change.Address // a whole has the address of its include
+	include.Target = ""
 	return schema.Change{
-		Address: address, Type: typeName, Action: schema.None, Before: before,
-		Reversible: whole.Change.Reversible, Fields: []schema.FieldChange{},
+		Address: schema.Address{Child: include.String(), Name: name, Target: s.Change.Address.Target},
+		Type:    part.Type, Action: schema.None, Spec: part.Spec, Reversible: s.Change.Reversible, Fields: []schema.FieldChange{},
 	}
 }
 

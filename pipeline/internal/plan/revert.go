@@ -101,4 +101,7 @@ func (p *Plan) previewUndo(ctx context.Context, s *Step) {
 		s.Change.Action, e.Acts, e.Before.Image = schema.Forget, false, e.After.Image
 		s.because("retained")
 	}
+	if e.Acts {
+		s.revertParts()
+	}
 }

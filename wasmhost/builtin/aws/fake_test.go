@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/belay-run/belay/wasmhost/sdk"
+	"github.com/belay-run/belay/wasmhost/sdk/sdktest"
 )
 
 func init() { sleep = func(time.Duration) {} }
@@ -27,30 +28,26 @@ type fake struct {
 	running bool
 	denied  bool
 
-	writes, log []string
-	last        params // of CreateChangeSet
+	world  sdktest.World
+	writes []string
+	last   params // of CreateChangeSet
 }
 
 func stackEvent(status string) event { return event{Resource: "demo", Type: "Stack", Status: status} }
 
 func (f *fake) host() *sdk.Host {
-	return sdk.NewHost(func(function string, args []byte) []byte {
-		var answer struct {
-			Result sdk.AWSResponse `json:"result"`
-			Error  *sdk.Error      `json:"error,omitempty"`
-		}
+	f.world.Other = func(_ string, args json.RawMessage) (any, error) {
 		var r sdk.AWSRequest
-		if function == "log" {
-			line, _ := strconv.Unquote(string(args))
-			f.log = append(f.log, line)
-		} else if json.Unmarshal(args, &r) == nil {
-			var body string
-			body, answer.Error = f.serve(r)
-			answer.Result = sdk.AWSResponse{URL: "s3:" + r.Path, Body: fmt.Appendf(nil, "<R><%sResult>%s</%[1]sResult></R>", r.Action, body)}
+		if err := json.Unmarshal(args, &r); err != nil {
+			return nil, err
 		}
-		data, _ := json.Marshal(answer)
-		return data
-	})
+		body, refusal := f.serve(r)
+		if refusal != nil {
+			return nil, refusal
+		}
+		return sdk.AWSResponse{URL: "s3:" + r.Path, Body: fmt.Appendf(nil, "<R><%sResult>%s</%[1]sResult></R>", r.Action, body)}, nil
+	}
+	return f.world.Host()
 }
 
 func (f *fake) serve(r sdk.AWSRequest) (string, *sdk.Error) {

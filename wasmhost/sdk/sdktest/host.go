@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/belay-run/belay/wasmhost/sdk"
+	"github.com/belay-run/belay/wasmhost/sdk/internal/wire"
 )
 
 // A World is what a module finds. The zero World is empty, and refuses commands and requests.
@@ -45,7 +46,7 @@ func (w *World) Content(text string) sdk.Content {
 }
 
 func (w *World) host(readOnly bool) *sdk.Host {
-	return sdk.NewHost(func(function string, args []byte) []byte {
+	return (*sdk.Host)(wire.NewLink(func(function string, args []byte) []byte {
 		w.readOnly = readOnly
 		result, err := w.call(function, args)
 		var answer []byte
@@ -56,7 +57,7 @@ func (w *World) host(readOnly bool) *sdk.Host {
 			answer, _ = json.Marshal(map[string]sdk.Error{"error": {Code: sdk.Code(err), Message: err.Error()}})
 		}
 		return answer
-	})
+	}))
 }
 
 func (w *World) call(function string, args []byte) (any, error) {

@@ -33,10 +33,17 @@ type Module struct {
 	Data   []byte `json:"-"`
 }
 
-// Open reads a module from a file or an oci:// reference.
+// Open reads a module from a file, an oci:// reference, or the folder of a handler that has been built.
 func Open(ctx context.Context, source string) (*Module, error) {
 	if strings.HasPrefix(source, "oci://") {
 		return Pull(ctx, source)
+	}
+	if info, err := os.Stat(source); err == nil && info.IsDir() {
+		_, manifest, err := readManifest(filepath.Join(source, ManifestFile))
+		if err != nil {
+			return nil, err
+		}
+		source = Home(source, manifest)
 	}
 	data, err := readFile(source)
 	if err != nil {
@@ -113,18 +120,14 @@ func Home(dir string, m *schema.Manifest) string { return filepath.Join(dir, "ex
 
 // Current returns the module of a handler's folder, built anew if that is in Go.
 func Current(ctx context.Context, dir string) (*Module, error) {
-	_, manifest, err := readManifest(filepath.Join(dir, ManifestFile))
-	if err != nil {
-		return nil, err
-	}
 	if len(filesIn(dir, ".go")) == 0 {
-		return Open(ctx, Home(dir, manifest))
+		return Open(ctx, dir)
 	}
 	m, err := Build(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	return m, m.Save(Home(dir, manifest))
+	return m, m.Save(Home(dir, m.Manifest))
 }
 
 // filesIn lists the files of a folder by how their names end; none if there is no folder.
@@ -150,8 +153,13 @@ func readManifest(file string) (string, *schema.Manifest, error) {
 	}
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	manifest, err := pipeline.CheckManifest(text)
-	if err != nil {
-		return "", nil, schema.Invalid("%s: %v", file, errors.Unwrap(err))
+	if fault, ok := errors.AsType[schema.Diagnostic](err); ok {
+		if fault.File = file; fault.Line > 0 {
+			fault.Source = strings.Split(text, "\n")[fault.Line-1]
+		}
+		return "", nil, schema.Diagnostics{fault}
+	} else if err != nil {
+		return "", nil, schema.Invalid("%s: %v", file, err)
 	}
 	return text, manifest, nil
 }
