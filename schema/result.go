@@ -39,6 +39,7 @@ type StepResult struct {
 type CheckResult struct {
 	Name string `json:"name"` // an address, or checks.NAME
 	Readiness
+	Took time.Duration `json:"-"` // how long the wait for it was
 }
 
 // A MachineResult sums up a run on one machine.

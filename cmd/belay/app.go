@@ -52,6 +52,12 @@ func (a *app) command(cmd *cobra.Command, do action, groups ...flagGroup) *cobra
 	if cmd.Args == nil {
 		cmd.Args = arguments(names)
 	}
+	cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if len(args) < len(names) && namesFile(names[len(args)]) {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
 	for _, add := range groups {
 		add(cmd)
 	}

@@ -92,7 +92,7 @@ func (a *app) execute(ctx context.Context, f func(context.Context, runner.Option
 			a.progress.Aside(func(p *screen.Printer) { p.Line() }) // between the plan and what follows it there
 		}
 	}
-	defer context.AfterFunc(ctx, func() { a.note("stopping; a second interrupt exits at once, and the next run recovers") })()
+	defer context.AfterFunc(ctx, a.progress.Interrupted)()
 
 	result, err := call(ctx, a, f)
 	if result == nil || err != nil && result.Run == 0 && len(result.Checks) == 0 {

@@ -81,7 +81,7 @@ func (a *app) classify(ctx context.Context, err error) ending {
 		return ending{}
 	}
 	if ctx.Err() != nil { // whatever failed, or looked unready, may have done so for that reason
-		return ending{code: exitInterrupted, Error: "interrupted"}
+		return ending{code: exitInterrupted, Error: interruption{}.Error()}
 	}
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return ending{code: int(code)}

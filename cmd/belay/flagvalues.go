@@ -37,6 +37,14 @@ func (v value) Set(s string) error {
 func (f flagSet) add(name, kind, usage string, set func(string) error) {
 	f.cmd.Flags().Var(value{kind, set}, name, usage)
 	f.file(name)
+	if !namesFile(kind) && !strings.Contains(kind, "|") { // a choice has its own
+		complete(f.cmd, name, cobra.NoFileCompletions)
+	}
+}
+
+// namesFile reports whether an argument, as help calls it, may be a path.
+func namesFile(kind string) bool {
+	return slices.ContainsFunc([]string{"FILE", "DIR", "PATH", "BUNDLE", "MODULE", "MANIFEST"}, func(word string) bool { return strings.Contains(kind, word) })
 }
 
 func (f flagSet) file(name string) {

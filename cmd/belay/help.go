@@ -21,6 +21,15 @@ func (a *app) installHelp(root *cobra.Command) {
 	root.SetHelpCommand(&cobra.Command{
 		Use:   "help [COMMAND]",
 		Short: "Explain a command",
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) (words []string, _ cobra.ShellCompDirective) {
+			cmd, _, _ := root.Find(args)
+			for _, child := range cmd.Commands() {
+				if child.IsAvailableCommand() {
+					words = append(words, cobra.CompletionWithDesc(child.Name(), child.Short))
+				}
+			}
+			return words, cobra.ShellCompDirectiveNoFileComp
+		},
 		RunE: func(_ *cobra.Command, args []string) error {
 			cmd, rest, _ := root.Find(args)
 			if len(rest) > 0 {

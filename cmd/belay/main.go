@@ -50,14 +50,20 @@ func interruptible() context.Context {
 	// than ignored, as the commands that belay starts would inherit that.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	go func() {
 		<-signals
-		cancel()
+		cancel(interruption{})
 		<-signals
 		os.Exit(exitInterrupted)
 	}()
 	return ctx
 }
+
+// An interruption is [context.Canceled] in a user's words.
+type interruption struct{}
+
+func (interruption) Error() string { return "interrupted" }
+func (interruption) Unwrap() error { return context.Canceled }

@@ -77,7 +77,7 @@ run again.`,
 
 func (a *app) stateCopyCommand() *cobra.Command {
 	return a.repair(&cobra.Command{
-		Use:     "copy TO [BUNDLE]",
+		Use:     "copy PATH|URL [BUNDLE]",
 		Short:   "Copy a bundle's state to another path or database",
 		Example: "  belay state copy postgres://db/belay",
 	}, func(ctx context.Context, opts runner.Options, args []string) (repaired, error) {

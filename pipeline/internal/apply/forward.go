@@ -161,7 +161,7 @@ func (r *run) await(ctx context.Context, s *plan.Step) error {
 	if !ok || r.fleet.failed(s.Machine()) {
 		return nil
 	}
-	result := schema.CheckResult{Name: subject.Name, Readiness: r.verifier.Wait(ctx, subject)}
+	result := r.verifier.Check(ctx, subject)
 	if result.State != schema.Ready && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -229,7 +229,7 @@ func (r *run) checked(results ...schema.CheckResult) error {
 			outcome, failures = schema.Failed, append(failures, stepError{result.Name, errors.New(result.Reason)})
 		}
 		r.report.check(result)
-		r.Emit(schema.Event{Kind: schema.Checked, Address: result.Name, Outcome: outcome, Message: result.Reason})
+		r.Emit(schema.Event{Kind: schema.Checked, Address: result.Name, Outcome: outcome, Message: result.Reason, Duration: result.Took})
 	}
 	return errors.Join(failures...)
 }

@@ -4,11 +4,19 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/belay-run/belay/pipeline/internal/handle"
 	"github.com/belay-run/belay/pipeline/internal/plan"
 	"github.com/belay-run/belay/schema"
 )
+
+// Check is [Verifier.Wait], as a finding.
+func (v *Verifier) Check(ctx context.Context, s Subject) schema.CheckResult {
+	started := time.Now()
+	readiness := v.Wait(ctx, s)
+	return schema.CheckResult{Name: s.Name, Readiness: readiness, Took: time.Since(started)}
+}
 
 // WaitAll waits for all subjects at once. One that fails for good ends the wait for the rest.
 func (v *Verifier) WaitAll(ctx context.Context, subjects []Subject) []schema.CheckResult {
@@ -18,7 +26,7 @@ func (v *Verifier) WaitAll(ctx context.Context, subjects []Subject) []schema.Che
 	var wg sync.WaitGroup
 	for i, s := range subjects {
 		wg.Go(func() {
-			results[i] = schema.CheckResult{Name: s.Name, Readiness: v.Wait(ctx, s)}
+			results[i] = v.Check(ctx, s)
 			if results[i].State == schema.Broken {
 				cancel()
 			}

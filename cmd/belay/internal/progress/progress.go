@@ -20,6 +20,7 @@ type Reporter struct {
 	stop    func() // ends the ticker; nil unless it runs
 	active  []*task
 	column  int // the width of the longest address in the plan
+	running bool
 	undoing bool
 	ended   int
 	steps   int
@@ -59,13 +60,22 @@ func (r *Reporter) Aside(f func(*screen.Printer)) {
 // Close removes the live area.
 func (r *Reporter) Close() { r.Aside(func(*screen.Printer) { r.rest() }) }
 
+// Interrupted says why belay doesn't exit at once, if a run is under way.
+func (r *Reporter) Interrupted() {
+	r.Aside(func(p *screen.Printer) {
+		if r.running {
+			p.Wrap(screen.Cyan.Of("note: "), "stopping; a second interrupt exits at once, and the next run recovers")
+		}
+	})
+}
+
 // Event shows one event.
 func (r *Reporter) Event(e schema.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch e.Kind {
 	case schema.RunStarted:
-		r.steps, r.ended, r.undoing = e.Steps, 0, false
+		r.steps, r.ended, r.running, r.undoing = e.Steps, 0, true, false
 	case schema.RollbackStarted:
 		r.steps, r.ended, r.undoing = e.Steps, 0, true
 		r.line(screen.Caution.Of("Rolling back: "), screen.Spaced("; ", view.Count(e.Steps, "step"), e.Message))
@@ -81,12 +91,14 @@ func (r *Reporter) Event(e schema.Event) {
 		r.ended++
 		r.end(e, ending(e))
 	case schema.Checked:
+		e.Duration = 0 // a wait that ran out says so itself
 		r.end(e, verified(e))
 	case schema.Notice:
 		r.line(screen.Cyan.Of("note: "), screen.Spaced(": ", e.Address, e.Message))
 	case schema.Traced:
 		r.line(screen.Dim.Of("trace: "), screen.Spaced("  ", e.Message, e.Address, screen.Dim.Of(e.Duration.Round(time.Microsecond))))
 	case schema.RunEnded:
+		r.running = false
 		r.rest()
 	}
 	r.flush()

@@ -32,7 +32,8 @@ func (t *Timeline) chart() chart {
 	if len(t.spans) == 0 {
 		return chart{}
 	}
-	spans, start, length := t.spans, t.spans[0].start, time.Duration(1)
+	spans, length := t.spans, time.Duration(1)
+	start := slices.MinFunc(spans, byStart).start
 	for _, s := range spans {
 		length = max(length, s.end.Sub(start))
 	}
@@ -97,6 +98,8 @@ func notable(spans []*span) []*span {
 		return cmp.Or(cmp.Compare(b.trouble(), a.trouble()), cmp.Compare(b.took(), a.took()))
 	})
 	spans = spans[:min(maxBars, len(spans))]
-	slices.SortStableFunc(spans, func(a, b *span) int { return a.start.Compare(b.start) })
+	slices.SortStableFunc(spans, byStart)
 	return spans
 }
+
+func byStart(a, b *span) int { return a.start.Compare(b.start) }

@@ -29,3 +29,11 @@ func TestALongTimelineJoinsInstancesButNotFailures(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestACheckThatPassesAtOnceHasItsTime(t *testing.T) {
+	var timeline Timeline
+	timeline.Event(schema.Event{Kind: schema.Checked, Address: "checks.up", Outcome: schema.Done, Time: time.Unix(9, 0), Duration: 2 * time.Second})
+	if got := timeline.bySubject()[[2]string{verifySuite, "checks.up"}].took(); got != 2*time.Second {
+		t.Errorf("it took %s", got)
+	}
+}

@@ -24,7 +24,7 @@ const (
 // A Timeline gathers a run's events into spans. [Timeline.Event] is safe for concurrent use.
 type Timeline struct {
 	mu    sync.Mutex
-	spans []*span // by their start
+	spans []*span // as they were first heard of
 	open  map[string]*span
 }
 
@@ -56,7 +56,12 @@ func (t *Timeline) Event(e schema.Event) {
 	case schema.StepEnded:
 		t.end(e, stepping)
 	case schema.Checked:
-		t.end(e, waiting)
+		// Checks that wait together are told of together, so the event may come later than the end.
+		s := t.end(e, waiting)
+		if began := e.Time.Add(-e.Duration); began.Before(s.start) {
+			s.start = began
+		}
+		s.end = s.start.Add(e.Duration)
 	}
 }
 
@@ -74,7 +79,7 @@ func (t *Timeline) span(e schema.Event, kind string) *span {
 	return s
 }
 
-func (t *Timeline) end(e schema.Event, kind string) {
+func (t *Timeline) end(e schema.Event, kind string) *span {
 	s := t.span(e, kind)
 	if s.outcome = e.Outcome; slices.Contains([]schema.Outcome{schema.Undone, schema.UndoFailed, schema.UndoSkipped}, s.outcome) {
 		s.kind = undoing
@@ -83,6 +88,7 @@ func (t *Timeline) end(e schema.Event, kind string) {
 		s.say(e.Message)
 	}
 	delete(t.open, e.Address)
+	return s
 }
 
 func (s *span) say(line string) {

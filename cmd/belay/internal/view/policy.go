@@ -17,7 +17,7 @@ func PolicyTests(p *screen.Printer, tests []schema.PolicyTest) {
 		}
 		failed++
 		p.Line(screen.Alarm.Of("FAIL  "), t.Name)
-		p.Wrap("      ", t.Position.String()+": "+t.Reason)
+		p.Wrap("      ", t.Position, ": ", t.Reason)
 		for _, v := range t.Violations {
 			p.Wrap("      ", screen.Spaced("  ", v.Policy, Word(v.Level), v.Address, v.Message))
 		}
