@@ -23,6 +23,7 @@ func TestAWSGrants(t *testing.T) {
 		{schema.OpApply, sdk.AWSRequest{Service: "s3", Action: "PUT", Path: "/b"}, `needs the grant aws: ["s3:PUT"]`},
 		{schema.OpInspect, sdk.AWSRequest{Service: "sqs", Action: "GetQueueUrl", Path: "/b"}, "has a path exactly if"},
 		{schema.OpInspect, sdk.AWSRequest{Service: "sqs", Action: "GET", Path: "/", Params: map[string]string{"action": "DeleteQueue"}}, "a second action"},
+		{schema.OpInspect, sdk.AWSRequest{Service: "sqs", Action: "ListQueues", Region: "s3"}, "not the name of an AWS region"},
 		{schema.OpInspect, sdk.AWSRequest{Service: "sqs", Action: "ListQueues", Region: "a.example/"}, "not the name of an AWS region"},
 	} {
 		s := &session{op: c.op, asked: schema.Grants{AWS: []string{"*"}}, allowed: &schema.Grants{AWS: []string{"sqs:*", "s3:GET"}}}

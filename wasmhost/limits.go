@@ -15,15 +15,19 @@ const (
 	maxStored  = 256 << 20 // all that one request stores in the host
 	maxOwnTime = 30 * time.Second
 
+	// A host function that returns sooner than this counts as the guest's own time, or a
+	// loop of them could go on for hours.
+	shortestWait = time.Millisecond
+
 	pageSize = 64 << 10
 )
 
 // A stopwatch ends a context once a guest has used up its own time. It stands still
-// while the host works for the guest. A nil stopwatch never runs out.
+// while the guest waits for the host. A nil stopwatch never runs out.
 type stopwatch struct {
 	timer   *time.Timer
 	left    time.Duration
-	started time.Time
+	started time.Time // running, or standing still
 }
 
 func startStopwatch(limit time.Duration, expire context.CancelCauseFunc) *stopwatch {
@@ -34,13 +38,17 @@ func startStopwatch(limit time.Duration, expire context.CancelCauseFunc) *stopwa
 func (w *stopwatch) pause() {
 	if w != nil {
 		w.timer.Stop()
-		w.left -= time.Since(w.started)
+		w.left, w.started = w.left-time.Since(w.started), time.Now()
 	}
 }
 
 func (w *stopwatch) resume() {
-	if w != nil {
-		w.started = time.Now()
-		w.timer.Reset(w.left)
+	if w == nil {
+		return
 	}
+	if waited := time.Since(w.started); waited < shortestWait {
+		w.left -= waited
+	}
+	w.started = time.Now()
+	w.timer.Reset(w.left)
 }

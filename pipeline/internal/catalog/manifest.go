@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -111,13 +110,6 @@ func (t *Type) validate() error {
 		for _, name := range group {
 			if t.spec.member(name) == nil {
 				return fmt.Errorf("oneOf names %s, which is not in #Spec", name)
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(t.traits)) {
-		for _, ref := range t.traits[name].References() {
-			if len(ref.Path) > 1 && ref.Path[0] == "spec" && !ref.Optional && t.spec.member(fmt.Sprint(ref.Path[1])) == nil {
-				return fmt.Errorf("%s reads spec.%v, which is not in #Spec", name, ref.Path[1])
 			}
 		}
 	}
