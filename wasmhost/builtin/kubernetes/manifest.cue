@@ -116,18 +116,19 @@ types: "kubernetes.object": {
 			spec.kind in \#(_admission) ? ["kubernetes:namespaces", "kubernetes:config", "kubernetes:workloads", "kubernetes:custom"] : [])
 		"""#
 
-	// Besides the object itself: a workload's pods, a reaped Job's events, what a container holds, an installer's outputs.
+	// Besides the object itself: what a workload runs, a reaped Job's events, what a container holds, an installer's outputs.
 	grants: #"""
 		let here = [\#(_clusterWide) ? "*" : \#(_namespace)]; let outputs = \#(_outputs);
 		{kubernetes: concat(
 			[{kinds: [spec.kind], namespaces: here, verbs: ["get", "list", "patch", "delete"]}],
 			spec.kind in \#(_workloads) ? [{kinds: ["Pod"], namespaces: here, verbs: ["list"]}] : [],
+			spec.kind == "Deployment" ? [{kinds: ["ReplicaSet"], namespaces: here, verbs: ["list"]}] : [],
 			spec.kind == "Job" && spec.spec?.ttlSecondsAfterFinished != nil ? [{kinds: ["Event"], namespaces: here, verbs: ["list"]}] : [],
 			spec.kind == "Namespace" ? [{kinds: ["*"], namespaces: [spec.metadata.name], verbs: ["list"]}] : [],
 			spec.kind == "CustomResourceDefinition" ? [{kinds: [spec.spec?.names?.kind ?? spec.kind], verbs: ["list"]}] : [],
 			any(outputs, len(#) > 1 && #[1] in ["Namespace", "CustomResourceDefinition"]) ? [{kinds: ["*"], verbs: ["list"]}] : [],
 			map(filter(outputs, len(#) > 3), ({kinds: [#[1]], namespaces: #[2] != "" ? [#[2]] : here, verbs: ["get", "list", "delete"]})),
-			map(filter(outputs, len(#) > 3 && #[1] in \#(_workloads)), ({kinds: ["Pod"], namespaces: #[2] != "" ? [#[2]] : here, verbs: ["list"]})))}
+			map(filter(outputs, len(#) > 3 && #[1] in \#(_workloads)), ({kinds: ["Pod", "ReplicaSet"], namespaces: #[2] != "" ? [#[2]] : here, verbs: ["list"]})))}
 		"""#
 
 	own:       "true"
@@ -174,6 +175,6 @@ evaluators: kubernetes: {
 	}]
 	grants: #"""
 		let here = [spec.namespace ?? target.namespace];
-		(spec.name ?? "") == "" ? {} : {kubernetes: [{kinds: [spec.kind], namespaces: here, verbs: ["get"]}, {kinds: ["Pod"], namespaces: here, verbs: ["list"]}]}
+		(spec.name ?? "") == "" ? {} : {kubernetes: [{kinds: [spec.kind], namespaces: here, verbs: ["get"]}, {kinds: ["Pod", "ReplicaSet"], namespaces: here, verbs: ["list"]}]}
 		"""#
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/belay-run/belay/wasmhost/sdk"
 )
 
-// podsToRead bounds the search for the pod that holds a workload up.
-const podsToRead = 100
+// maxSelected bounds the search for what holds a workload up.
+const maxSelected = 100
 
 var absent = health.Verdict{State: health.Pending, Reason: "it doesn't exist"}
 
@@ -62,22 +62,33 @@ func readiness(v health.Verdict) sdk.Readiness {
 	return sdk.Readiness{State: string(v.State), Reason: v.Reason}
 }
 
-// judge adds the pod that is stuck to a verdict. That is only an explanation, so it
-// does no harm if pods can't be read.
+// judge goes by an object and those that it runs, and names the pod that is stuck.
 func (c *client) judge(rules health.Rules, live object.Object) health.Verdict {
 	if live == nil {
 		return absent
 	}
 	verdict := rules.Judge(live)
-	list := ask("list", object.Ref{APIVersion: "v1", Kind: "Pod", Namespace: live.Ref().Namespace})
-	if list.Selector, list.Limit = health.PodSelector(live), podsToRead; verdict.State == health.Ready || list.Selector == "" {
+	if verdict.State == health.Ready {
 		return verdict
 	}
-	response, _ := c.send(list)
-	if stuck := health.StuckPod(objects(response.Items)); stuck != "" {
-		verdict.Reason += "; " + stuck
+	if verdict.State == health.Failed && live.Ref().GroupKind() == "Deployment.apps" {
+		verdict = health.Reconsider(verdict, c.selected(live, "apps/v1", "ReplicaSet"))
+	}
+	if stuck := health.StuckPod(c.selected(live, "v1", "Pod")); stuck != "" {
+		verdict.Reason = strings.TrimSuffix(verdict.Reason, ".") + "; " + stuck
 	}
 	return verdict
+}
+
+// selected returns the objects of a kind that a workload's selector picks. They only
+// refine a verdict, so it does no harm if they can't be read.
+func (c *client) selected(workload object.Object, apiVersion, kind string) []object.Object {
+	list := ask("list", object.Ref{APIVersion: apiVersion, Kind: kind, Namespace: workload.Ref().Namespace})
+	if list.Selector, list.Limit = health.PodSelector(workload), maxSelected; list.Selector == "" {
+		return nil
+	}
+	response, _ := c.send(list)
+	return objects(response.Items)
 }
 
 // judgeInstaller goes by the outputs. The installer itself counts only in that its

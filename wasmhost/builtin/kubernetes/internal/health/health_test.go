@@ -87,3 +87,15 @@ func TestStuckPodPrefersOneThatTellsWhy(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestOnlyTheLatestRolloutFailsADeployment(t *testing.T) {
+	sets := []object.Object{
+		decode(t, `{"metadata": {"name": "web-a", "annotations": {"deployment.kubernetes.io/revision": "10"}}}`),
+		decode(t, `{"metadata": {"name": "web-b", "annotations": {"deployment.kubernetes.io/revision": "9"}}}`),
+	}
+	for name, want := range map[string]State{"web-a": Failed, "web-b": Pending, "unlisted": Failed} {
+		if got := Reconsider(failed("ReplicaSet %q has timed out progressing.", name), sets); got.State != want {
+			t.Errorf("%s: got %v, want %s", name, got, want)
+		}
+	}
+}

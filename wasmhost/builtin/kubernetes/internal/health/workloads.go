@@ -1,6 +1,12 @@
 package health
 
-import "github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
+)
 
 // workload holds what is common to all kinds that keep pods running. Until the
 // controller has seen the latest spec, the status describes an earlier one.
@@ -37,6 +43,20 @@ func deployment(o object.Object) Verdict {
 		v.Reason = "it is paused; " + v.Reason
 	}
 	return withReplicaFailure(o, v)
+}
+
+// Reconsider takes back a Deployment's failure if that is an earlier rollout's. On the
+// way back to an old ReplicaSet, the controller leaves its condition in place for a while.
+func Reconsider(failure Verdict, replicaSets []object.Object) Verdict {
+	revision := func(o object.Object) int {
+		n, _ := strconv.Atoi(o.Annotation("deployment.kubernetes.io/revision")) // none is the oldest
+		return n
+	}
+	blamed := slices.IndexFunc(replicaSets, func(o object.Object) bool { return strings.Contains(failure.Reason, strconv.Quote(o.Ref().Name)) })
+	if blamed >= 0 && slices.ContainsFunc(replicaSets, func(o object.Object) bool { return revision(o) > revision(replicaSets[blamed]) }) {
+		return pending("it is leaving a rollout that timed out")
+	}
+	return failure
 }
 
 func rollout(o object.Object) Verdict {
@@ -109,33 +129,4 @@ func (r Rules) daemonSet(o object.Object) Verdict {
 // that there is no rollout to wait for.
 func updatesOnDelete(o object.Object) bool {
 	return o.Text("spec", "updateStrategy", "type") == "OnDelete"
-}
-
-func job(o object.Object) Verdict {
-	// FailureTarget comes first, while the pods are still being stopped.
-	for _, kind := range []string{"Failed", "FailureTarget"} {
-		if c := conditionOf(o, kind); c.status == "True" {
-			return failed("%s", c)
-		}
-	}
-	switch {
-	case conditionOf(o, "Complete").status == "True":
-		return ready("it is complete")
-	case o.Get("spec", "suspend") == true:
-		return pending("it is suspended")
-	}
-	return pending("it is not complete: %d active, %d succeeded, %d failed", count(o, "active"), count(o, "succeeded"), count(o, "failed"))
-}
-
-// JobByEvents judges a Job that is gone by the events that its controller left.
-func JobByEvents(events []object.Object) Verdict {
-	for _, event := range events {
-		switch reason := event.Text("reason"); reason {
-		case "Completed":
-			return ready("it was complete, and has been reaped")
-		case "BackoffLimitExceeded", "DeadlineExceeded", "PodFailurePolicy", "MaxFailedIndexesExceeded", "FailedIndexes":
-			return failed("%s; it has been reaped", joined(reason, event.Text("message")))
-		}
-	}
-	return pending("no event tells how it ended")
 }
