@@ -78,6 +78,10 @@ func (p *Plan) labelEdges(steps []*Step, reverse bool) {
 		}
 		return s.Object.Traits.Provides, s.Object.Traits.Follows
 	}
+	until := Applied
+	if reverse {
+		until = Over // one object that won't go is no reason to leave the rest
+	}
 	earlier := map[string][]*Step{}
 	for _, s := range steps {
 		first, _ := labels(s)
@@ -90,10 +94,10 @@ func (p *Plan) labelEdges(steps []*Step, reverse bool) {
 		for _, label := range then {
 			key := labelAt(s.place, label)
 			if len(earlier[key]) > 1 {
-				earlier[key] = []*Step{p.meet(earlier[key], Applied)}
+				earlier[key] = []*Step{p.meet(earlier[key], until)}
 			}
 			for _, before := range earlier[key] {
-				s.wait(before, Applied)
+				s.wait(before, until)
 			}
 		}
 	}
