@@ -2,19 +2,13 @@ package policies
 
 import (
 	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/expr-lang/expr/builtin"
-	"go.yaml.in/yaml/v3"
-
-	"github.com/belay-run/belay/schema"
 )
 
 // A function may panic on arguments of the wrong kind.
@@ -61,6 +55,7 @@ var functions = func() map[string]function {
 	adjust("len type first last", func(f *function) { f.shallow, f.cost = true, textSize })
 	adjust("keys values toPairs take reverse concat merge", func(f *function) { f.shallow, f.cost = true, totalSize })
 	adjust("split splitAfter fromJSON", func(f *function) { f.cost = func(args []any) int { return size(args[0]) / 2 } })
+	adjust("toJSON toYAML", func(f *function) { f.cost = func(args []any) int { return layoutCost(args[0], 0) } })
 	adjust("uniq", func(f *function) { f.cost = func(args []any) int { return size(args[0]) * size(args[0]) / 16 } })
 	adjust("parents", func(f *function) { f.cost = func(args []any) int { return size(args[0]) * size(args[0]) / 64 } })
 	return all
@@ -117,73 +112,18 @@ func textSize(args []any) int {
 	return len(text) / bytesPerUnit
 }
 
-// byKey makes a function that lists an object's members in the order of their keys.
-func byKey(item func(key string, v any) any) function {
-	return unary(func(object map[string]any) (any, error) {
-		list := make([]any, 0, len(object))
-		for _, key := range slices.Sorted(maps.Keys(object)) {
-			list = append(list, item(key, object[key]))
+// layoutCost is the work of writing v with an indented line for each element.
+func layoutCost(v any, depth int) int {
+	cost := 8 + depth
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			cost += layoutCost(item, depth+1)
 		}
-		return list, nil
-	})
-}
-
-func toInt(v any) (any, error) {
-	if n, ok := v.(json.Number); ok {
-		return n, nil
-	}
-	return builtin.Int(v), nil
-}
-
-func join(args ...any) (any, error) {
-	list := args[0].([]any)
-	for i, item := range list {
-		if text, ok := scalarText(item); ok {
-			list[i] = text
-		} else {
-			return nil, fmt.Errorf("element %d is %s", i, KindOf(item))
+	case map[string]any:
+		for _, member := range v {
+			cost += layoutCost(member, depth+1)
 		}
 	}
-	return borrow(builtin.Builtins[builtin.Index["join"]]).run(args...)
-}
-
-func fromJSON(text string) (any, error) {
-	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
-		return nil, err
-	}
-	v, err := schema.DecodeJSON([]byte(text))
-	if schema.Holds[schema.Content](v) || schema.Holds[schema.Sealed](v) {
-		return nil, errors.New(`the key "$belay" is reserved`)
-	}
-	return v, err
-}
-
-func toYAML(v any) (any, error) {
-	var b strings.Builder
-	encoder := yaml.NewEncoder(&b)
-	encoder.SetIndent(2)
-	err := encoder.Encode(schema.Rewrite(v, func(leaf any) any {
-		if n, ok := leaf.(json.Number); ok {
-			return &yaml.Node{Kind: yaml.ScalarNode, Value: string(n)}
-		}
-		return leaf
-	}))
-	return strings.TrimSuffix(b.String(), "\n"), err
-}
-
-func octal(digits string) (any, error) {
-	n, err := strconv.ParseUint(strings.TrimPrefix(digits, "0o"), 8, 32)
-	if err != nil {
-		return nil, fmt.Errorf("%q is not an octal number", digits)
-	}
-	return int(n), nil
-}
-
-// parents lists the folders above a path, nearest first, without the root.
-func parents(p string) (any, error) {
-	list := []any{}
-	for p = path.Dir(path.Clean(p)); p != "/" && p != "."; p = path.Dir(p) {
-		list = append(list, p)
-	}
-	return list, nil
+	return cost
 }

@@ -34,6 +34,9 @@ func (l *loader) read(name string, format Format, at *tree.Node) *Unit {
 	for _, name := range names {
 		if path.Ext(name) == ".cue" {
 			cueFiles, u.Format = append(cueFiles, name), cmp.Or(u.Format, Native)
+		} else if strings.EqualFold(path.Ext(name), ".cue") {
+			l.problems.Errorf(at, "CUE reads only files whose names end in .cue, so rename %s", l.Files.Show(name))
+			ok = false
 		} else if data, err := l.Files.Text(name); err != nil {
 			Report(&l.problems, at, err)
 			ok = false

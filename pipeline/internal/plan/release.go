@@ -28,6 +28,9 @@ func (p *Plan) NextRelease() (schema.Release, error) {
 		}
 		root.Children[b.Child] = release
 	}
+	if Filtered(p.Filter) {
+		root.Children = p.reachedChildren(root.Children)
+	}
 	return root, nil
 }
 
@@ -37,7 +40,7 @@ func (p *Plan) showRelease() error {
 	if err != nil {
 		return err
 	}
-	before, shown := p.State.Release, p.Shown
+	before, shown, inside := p.State.Release, p.Shown, p.stepsByChild()
 	children := union(slices.Collect(maps.Keys(before.Children)), slices.Collect(maps.Keys(after.Children)))
 	for _, child := range slices.Insert(children, 0, "") {
 		was, will := before, after
@@ -45,7 +48,7 @@ func (p *Plan) showRelease() error {
 			was, will = before.Children[child], after.Children[child]
 			_, existed := before.Children[child]
 			_, exists := after.Children[child]
-			shown.Children = append(shown.Children, schema.NamedChange{Name: child, Status: p.childStatus(child, existed, exists)})
+			shown.Children = append(shown.Children, schema.NamedChange{Name: child, Status: p.childStatus(inside[child], existed, exists)})
 		}
 		shown.Exports = append(shown.Exports, namedChanges(child, was.Exports, will.Exports)...)
 		shown.Metadata = append(shown.Metadata, namedChanges(child, was.Metadata, will.Metadata)...)
@@ -53,7 +56,7 @@ func (p *Plan) showRelease() error {
 			unknownPaths(child, schema.Path{"exports"}, will.Exports), unknownPaths(child, schema.Path{"metadata"}, will.Metadata))
 	}
 	for _, b := range p.Graph.Bundles {
-		if resolved, err := b.Resolve(p.Values.Get); err == nil && p.changesIn(b.Child, (*Step).Changes) {
+		if resolved, err := b.Resolve(p.Values.Get); err == nil && slices.ContainsFunc(inside[b.Child], (*Step).Changes) {
 			var errs []error
 			for _, hook := range slices.Concat(resolved.Before, resolved.After, resolved.Failure) {
 				errs = append(errs, p.Caller.Targets.PermitHook(hook))
@@ -62,29 +65,6 @@ func (p *Plan) showRelease() error {
 		}
 	}
 	return nil
-}
-
-func (p *Plan) changesIn(child string, test func(*Step) bool) bool {
-	return slices.ContainsFunc(p.Steps, func(s *Step) bool { return s.Within(child) && test(s) })
-}
-
-func (p *Plan) childStatus(child string, existed, exists bool) string {
-	// An include's recreateWith is on every node inside it.
-	recreated := func(s *Step) bool {
-		return s.Node != nil && s.Change.Action == schema.Replace && p.recreation(s, p.future) != ""
-	}
-	kept := func(s *Step) bool { return s.Node != nil && s.Object.Record != nil && !recreated(s) }
-	switch {
-	case !existed:
-		return "new"
-	case !exists:
-		return "removed"
-	case p.changesIn(child, recreated) && !p.changesIn(child, kept):
-		return "recreated"
-	case p.changesIn(child, (*Step).Changes):
-		return "changed"
-	}
-	return "unchanged"
 }
 
 func namedChanges(child string, before, after schema.Fields) (changes []schema.NamedChange) {

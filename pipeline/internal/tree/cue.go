@@ -17,10 +17,12 @@ type CUE struct {
 	Files    map[string]*File // by name; all that positions may point into
 	Main     *File            // for what has no position
 	Problems *Problems
+
+	size int // of the values converted so far
 }
 
 // at returns the place of a CUE position, whose columns count bytes. It is nil if there is none.
-func (c CUE) at(pos token.Pos) *Node {
+func (c *CUE) at(pos token.Pos) *Node {
 	f := c.Files[pos.Filename()]
 	if f == nil || !pos.IsValid() {
 		return nil
@@ -32,7 +34,7 @@ func (c CUE) at(pos token.Pos) *Node {
 
 // Report adds each of CUE's errors as a problem. Those about a field of data, which may
 // be nil, point there too.
-func (c CUE) Report(err error, data *Node) {
+func (c *CUE) Report(err error, data *Node) {
 	for _, e := range errors.Errors(err) {
 		var places []*Node
 		if n := follow(data, e.Path()); n != nil && len(e.Path()) > 0 {
@@ -70,15 +72,20 @@ func follow(n *Node, path []string) *Node {
 
 // Tree returns a value that must be concrete, or nil if it isn't. Where data, a document
 // that was unified into v, has the same field, positions and typed text come from there.
-func (c CUE) Tree(v cue.Value, data *Node) *Node {
+func (c *CUE) Tree(v cue.Value, data *Node) *Node {
 	if err := v.Validate(cue.Concrete(true)); err != nil {
 		c.Report(err, data)
 		return nil
 	}
-	return c.value(v, data, c.Main.At(1, 1), nil, 1)
+	root := c.value(v, data, c.Main.At(1, 1), nil, 1)
+	if c.size > MaxSize {
+		c.Problems.Errorf(c.Main.At(0, 0), "once evaluated this is larger than the limit of 64 MiB")
+		return nil
+	}
+	return root
 }
 
-func (c CUE) value(v cue.Value, data, place, parent *Node, depth int) *Node {
+func (c *CUE) value(v cue.Value, data, place, parent *Node, depth int) *Node {
 	v, _ = v.Default()
 	if data.Scalar() {
 		return data
@@ -97,6 +104,9 @@ func (c CUE) value(v cue.Value, data, place, parent *Node, depth int) *Node {
 		c.Problems.Errorf(place, tooDeep).Path = ""
 		return n
 	}
+	if c.size += nodeSize; c.size > MaxSize {
+		return n
+	}
 	switch v.Kind() {
 	case cue.StructKind:
 		c.fields(n, v, data, depth)
@@ -111,11 +121,12 @@ func (c CUE) value(v cue.Value, data, place, parent *Node, depth int) *Node {
 		}
 	default:
 		scalar(n, v, syntax)
+		c.size += len(n.Text)
 	}
 	return n
 }
 
-func (c CUE) fields(n *Node, v cue.Value, data *Node, depth int) {
+func (c *CUE) fields(n *Node, v cue.Value, data *Node, depth int) {
 	n.Kind = Map
 	written := map[string][2]*Node{}
 	for key, value := range data.Members() {

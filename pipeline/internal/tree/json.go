@@ -49,6 +49,8 @@ func jsonProblem(f *File, err error) schema.Diagnostic {
 		d.Suggestion = "JSON has no comments; remove it, or write YAML"
 	case (char == '}' || char == ']') && strings.HasSuffix(strings.TrimSpace(f.Text[:offset]), ","):
 		d.Suggestion = "remove the comma before it"
+	case char == '`':
+		d.Suggestion = "remove the Markdown fence"
 	case char == '\'':
 		d.Suggestion = "use double quotes"
 	}

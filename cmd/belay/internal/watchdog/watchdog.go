@@ -53,15 +53,21 @@ func (l Limits) watch(ctx context.Context, safe, done <-chan struct{}) error {
 		case <-deadline:
 			return exceeded(l.Time.String())
 		case <-tick:
-			if heap() > l.Heap {
+			if inUse("objects") > l.Heap {
 				return exceeded(humanize.IBytes(l.Heap) + " of memory")
+			}
+			if inUse("stacks") > maxStack {
+				return exceeded(humanize.IBytes(maxStack) + " of stack")
 			}
 		}
 	}
 }
 
-func heap() uint64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+// maxStack is well below the depth at which Go would end the process with no word of the cause.
+const maxStack = 128 << 20
+
+func inUse(class string) uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/" + class + ":bytes"}}
 	metrics.Read(sample)
 	return sample[0].Value.Uint64()
 }
