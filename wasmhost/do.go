@@ -26,7 +26,7 @@ func (h *Host) Do(ctx context.Context, op schema.Op, calls []schema.Call) []sche
 	h.running.RLock()
 	defer h.running.RUnlock()
 	replies := make([]schema.Reply, len(calls))
-	batches := gather(op, calls, replies)
+	batches := h.gather(op, calls, replies)
 	// A guest that has no use for a batch answers its first call only.
 	for len(batches) > 0 {
 		unanswered := make([][]*job, len(batches))
@@ -71,12 +71,12 @@ type batch struct {
 }
 
 // gather groups the calls that can go in one request. A call that can't be sent gets its reply here.
-func gather(op schema.Op, calls []schema.Call, replies []schema.Reply) []*batch {
+func (h *Host) gather(op schema.Op, calls []schema.Call, replies []schema.Reply) []*batch {
 	var batches []*batch
 	open := map[[2]string]*batch{}
 	for i := range calls {
 		j := &job{call: &calls[i], reply: &replies[i]}
-		header, headerErr := encodeHeader(op, j.call)
+		header, headerErr := h.headers.of(op, j.call)
 		pool, poolErr := poolOf(j.call.Module)
 		if j.reply.Err = errors.Join(headerErr, poolErr); j.reply.Err != nil {
 			continue

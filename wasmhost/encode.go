@@ -4,10 +4,32 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"sync"
 
 	"github.com/belay-run/belay/schema"
 	"github.com/belay-run/belay/wasmhost/sdk"
 )
+
+// headers remembers the last header for each operation, type and target, since the
+// next call nearly always has the same options.
+type headers struct{ last sync.Map }
+
+type header struct {
+	options schema.Fields
+	line    string
+}
+
+func (h *headers) of(op schema.Op, call *schema.Call) (string, error) {
+	key := [3]string{string(op), call.Name, call.Target.Name}
+	if last, ok := h.last.Load(key); ok && schema.Equal(last.(header).options, call.Options) {
+		return last.(header).line, nil
+	}
+	line, err := encodeHeader(op, call)
+	if err == nil {
+		h.last.Store(key, header{maps.Clone(call.Options), line})
+	}
+	return line, err
+}
 
 // encodeHeader returns the first line of a request.
 func encodeHeader(op schema.Op, call *schema.Call) (string, error) {

@@ -36,6 +36,7 @@ type Host struct {
 	config    Config
 	ownTime   time.Duration
 	transport *http.Transport
+	headers   headers
 
 	life    context.Context // of compilations, which outlive the call that started them
 	end     context.CancelFunc

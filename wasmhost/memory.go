@@ -32,7 +32,6 @@ func (m *mappedMemory) Reallocate(size uint64) []byte {
 		if err != nil {
 			return nil
 		}
-		preferHugePages(pages)
 		copy(pages, m.pages[:m.size])
 		m.Free()
 		m.pages = pages

@@ -8,11 +8,11 @@ import (
 // ballast counts as heap, but is never touched and so takes no memory.
 var ballast []byte
 
-// The collector runs once the heap has grown by half and another 32 MiB: seldom for
+// The collector runs once the heap has grown by 40% and another 32 MiB: seldom for
 // a small bundle, and sooner than by default for a large one.
 func init() {
 	if os.Getenv("GOGC") == "" {
-		ballast = make([]byte, 64<<20)
-		debug.SetGCPercent(50)
+		ballast = make([]byte, 80<<20)
+		debug.SetGCPercent(40)
 	}
 }

@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"errors"
+	"strconv"
 
 	"github.com/belay-run/belay/wasmhost/sdk/internal/wire"
 )
@@ -105,10 +106,10 @@ type Content struct {
 
 // MarshalJSON adds the member by which the host tells content from other objects.
 func (c Content) MarshalJSON() ([]byte, error) {
-	type members Content
-	data, err := wire.Encode(members(c))
-	if err != nil {
-		return nil, err
+	data := wire.AppendString(append(make([]byte, 0, 144), `{"$belay":"content","digest":`...), c.Digest)
+	data = strconv.AppendInt(append(data, `,"size":`...), c.Size, 10)
+	if c.Secret {
+		data = append(data, `,"secret":true`...)
 	}
-	return append([]byte(`{"$belay":"content",`), data[1:]...), nil
+	return append(data, '}'), nil
 }

@@ -49,6 +49,14 @@ func (v *Verifier) PollAll(ctx context.Context, subjects []Subject) []schema.Che
 
 // Converged inspects the objects of steps that wrote, and returns those that aren't as they were to be.
 func (v *Verifier) Converged(ctx context.Context, steps []*plan.Step) (failures []schema.CheckResult) {
+	const atOnce = 2000 // bounds the memory that replies take
+	for some := range slices.Chunk(steps, atOnce) {
+		failures = append(failures, v.diverged(ctx, some)...)
+	}
+	return failures
+}
+
+func (v *Verifier) diverged(ctx context.Context, steps []*plan.Step) (failures []schema.CheckResult) {
 	objects := make([]handle.Object, len(steps))
 	for i, s := range steps {
 		objects[i] = s.Object

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 )
 
 // A table holds bodies, found by the bundle and up to two more columns.
@@ -68,23 +70,36 @@ func (s *session) write(bundle string, rows []row) error {
 }
 
 func (s *session) upsert(t *table, bundle string, rows []row) error {
-	args, tuples := []any{bundle}, make([]string, len(rows))
-	for i, r := range rows {
+	args := []any{bundle}
+	for _, r := range rows {
 		var body any = r.body
 		if !t.binary {
 			body = string(r.body)
 		}
-		first := len(args)
 		args = append(append(args, r.key[:len(t.key)]...), body, checksum(r.body))
-		tuples[i] = "$1"
-		for n := first; n < len(args); n++ {
-			tuples[i] += fmt.Sprintf(", $%d", n+1)
+	}
+	return s.execOften(upserts()[t][len(rows)], args...)
+}
+
+// upserts holds each table's statements, by how many rows they store.
+var upserts = sync.OnceValue(func() map[*table][]string {
+	statements := map[*table][]string{}
+	for _, t := range tables {
+		statements[t] = []string{""}
+		var tuples []string
+		for n := 2; len(tuples) < rowsPerStatement; {
+			tuple := "$1"
+			for end := n + len(t.key) + 2; n < end; n++ {
+				tuple += ", $" + strconv.Itoa(n)
+			}
+			tuples = append(tuples, tuple)
+			statements[t] = append(statements[t], fmt.Sprintf(
+				"INSERT INTO %s (%s, body, crc) VALUES (%s) ON CONFLICT (%[2]s) DO UPDATE SET body = excluded.body, crc = excluded.crc",
+				t.name, t.columns(), strings.Join(tuples, "), (")))
 		}
 	}
-	return s.execOften(fmt.Sprintf(
-		"INSERT INTO %s (%s, body, crc) VALUES (%s) ON CONFLICT (%[2]s) DO UPDATE SET body = excluded.body, crc = excluded.crc",
-		t.name, t.columns(), strings.Join(tuples, "), (")), args...)
-}
+	return statements
+})
 
 func (s *session) remove(t *table, bundle string, k key) error {
 	query := "DELETE FROM " + t.name + " WHERE bundle = $1"

@@ -2,9 +2,15 @@
 // evaluators and lookups that need nothing else.
 package main
 
-import "github.com/belay-run/belay/wasmhost/sdk"
+import (
+	"runtime/debug"
+
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
 
 func init() {
+	debug.SetGCPercent(50) // an instance keeps next to nothing, and there is one for each step under way
+
 	sdk.Register("file", onDisk(sdk.File))
 	sdk.Register("directory", onDisk(sdk.Directory))
 	sdk.Register("symlink", onDisk(sdk.Symlink))

@@ -54,6 +54,10 @@ func (d *decoder) value(v reflect.Value, s *shape) {
 		n, err := strconv.ParseInt(string(d.skip()), 10, v.Type().Bits())
 		must(err == nil)
 		v.SetInt(n)
+	case s.read == reflect.Float64:
+		f, err := strconv.ParseFloat(string(d.skip()), 64)
+		must(err == nil)
+		v.SetFloat(f)
 	case s.read == reflect.Bool:
 		v.SetBool(d.any().(bool))
 	case s.read == reflect.Pointer:

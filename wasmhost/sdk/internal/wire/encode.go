@@ -155,12 +155,15 @@ func isEmpty(v reflect.Value) bool {
 	return v.IsZero()
 }
 
-func (e *encoder) string(s string) {
+func (e *encoder) string(s string) { e.out = AppendString(e.out, s) }
+
+// AppendString appends s as a JSON string.
+func AppendString(to []byte, s string) []byte {
 	for i := range len(s) {
 		if c := s[i]; c < ' ' || c >= 0x80 || c == '"' || c == '\\' {
-			e.add(json.Marshal(s))
-			return
+			quoted, _ := json.Marshal(s) // a string can't fail
+			return append(to, quoted...)
 		}
 	}
-	e.out = append(append(append(e.out, '"'), s...), '"')
+	return append(append(append(to, '"'), s...), '"')
 }

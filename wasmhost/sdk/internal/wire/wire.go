@@ -68,7 +68,7 @@ func study(t reflect.Type) *shape {
 // studyParts reports whether the type has one of the common shapes.
 func (s *shape) studyParts(t reflect.Type) bool {
 	switch t.Kind() {
-	case reflect.Bool, reflect.Int, reflect.Int64:
+	case reflect.Bool, reflect.Int, reflect.Int64, reflect.Float64:
 		return true
 	case reflect.String:
 		return t != reflect.TypeFor[json.Number]()
