@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"maps"
+	"strings"
 
 	"github.com/belay-run/belay/wasmhost/sdk"
 )
@@ -86,7 +87,15 @@ func (s *stack) fields(h *sdk.Host) (fields, error) {
 	var stored struct{ TemplateBody string }
 	err := call(h, "GetTemplate", params{"StackName": s.ID, "TemplateStage": "Original"}, &stored)
 	live := fields{s.Name, readable(stored.TemplateBody), map[string]string{}, s.tags()}
+	var document struct {
+		Parameters map[string]struct{ Type string }
+	}
+	_ = json.Unmarshal([]byte(stored.TemplateBody), &document) // a YAML template tells nothing
 	for _, p := range s.Parameters {
+		// Emulators give what the Parameter Store holds in the place of its name, which is then lost.
+		if strings.HasPrefix(document.Parameters[p.ParameterKey].Type, "AWS::SSM::Parameter::Value<") && p.ResolvedValue == "" {
+			p.ParameterValue = hidden
+		}
 		live.Parameters[p.ParameterKey] = p.ParameterValue
 	}
 	return live, err

@@ -21,7 +21,9 @@ types: "aws.stack": {
 		bucket?: string & =~"^[a-z0-9][a-z0-9.-]+$"
 	}
 	#Outputs: {
+		// The stack's ARN.
 		id: string
+		// The values of its template's `Outputs`.
 		outputs: [string]: string
 	}
 	identity: #""stack:" + spec.name"#

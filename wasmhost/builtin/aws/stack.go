@@ -8,14 +8,16 @@ import (
 
 // A stack is what DescribeStacks tells.
 type stack struct {
-	ID         string                                          `xml:"StackId"`
-	Name       string                                          `xml:"StackName"`
-	Status     string                                          `xml:"StackStatus"`
-	Reason     string                                          `xml:"StackStatusReason"`
-	Parameters []struct{ ParameterKey, ParameterValue string } `xml:"Parameters>member"`
-	Outputs    []struct{ OutputKey, OutputValue string }       `xml:"Outputs>member"`
-	Tags       []struct{ Key, Value string }                   `xml:"Tags>member"`
+	ID         string                                    `xml:"StackId"`
+	Name       string                                    `xml:"StackName"`
+	Status     string                                    `xml:"StackStatus"`
+	Reason     string                                    `xml:"StackStatusReason"`
+	Parameters []parameter                               `xml:"Parameters>member"`
+	Outputs    []struct{ OutputKey, OutputValue string } `xml:"Outputs>member"`
+	Tags       []struct{ Key, Value string }             `xml:"Tags>member"`
 }
+
+type parameter struct{ ParameterKey, ParameterValue, ResolvedValue string }
 
 // The states of a stack that has a name but no resources.
 const (
