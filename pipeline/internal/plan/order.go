@@ -19,8 +19,7 @@ func (p *Plan) order() {
 	})
 	writes, removals := p.split()
 	p.declaredEdges()
-	p.labelEdges(writes, false)
-	p.labelEdges(removals, true)
+	p.inferEdges(writes, removals)
 	p.removalEdges(writes, removals)
 	moveEdges(writes)
 	p.hookEdges()
@@ -65,39 +64,6 @@ func (p *Plan) declaredEdges() {
 		for _, edge := range n.Edges {
 			if before := p.steps[edge.To]; before != nil {
 				s.Waits = append(s.Waits, Wait{On: before, Until: Ready})
-			}
-		}
-	}
-}
-
-// labelEdges puts what follows a label after what provides it; in reverse, before.
-func (p *Plan) labelEdges(steps []*Step, reverse bool) {
-	labels := func(s *Step) (first, then []string) {
-		if reverse {
-			return s.Object.Traits.Follows, s.Object.Traits.Provides
-		}
-		return s.Object.Traits.Provides, s.Object.Traits.Follows
-	}
-	until := Applied
-	if reverse {
-		until = Over // one object that won't go is no reason to leave the rest
-	}
-	earlier := map[string][]*Step{}
-	for _, s := range steps {
-		first, _ := labels(s)
-		for _, label := range first {
-			earlier[labelAt(s.place, label)] = append(earlier[labelAt(s.place, label)], s)
-		}
-	}
-	for _, s := range steps {
-		_, then := labels(s)
-		for _, label := range then {
-			key := labelAt(s.place, label)
-			if len(earlier[key]) > 1 {
-				earlier[key] = []*Step{p.meet(earlier[key], until)}
-			}
-			for _, before := range earlier[key] {
-				s.wait(before, until)
 			}
 		}
 	}

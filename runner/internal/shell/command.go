@@ -34,6 +34,10 @@ func (m *Machine) Run(ctx context.Context, c wasmhost.Command) (int, error) {
 	}
 	select {
 	case <-j.ended:
+		if j.lost {
+			l.close(closeTimeout)
+			return 0, fmt.Errorf("target %s: its shell was terminated", l.name)
+		}
 		return j.status, nil
 	case <-l.gone:
 		return 0, l.err

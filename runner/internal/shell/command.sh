@@ -26,7 +26,7 @@ belay_job() {
 	exec </dev/null >/dev/null 2>&1 8>&-
 	{
 		{
-			trap 'belay_kill $!; exit' TERM
+			trap 'belay_kill $!; belay_report "$1" lost -; exit' TERM
 			(exec 7>&- 9>&- && eval "$2") | (
 				exec 2>&7 7>&- 9>&-
 				trap - INT QUIT

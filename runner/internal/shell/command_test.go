@@ -48,6 +48,17 @@ func TestCommands(t *testing.T) {
 	})
 }
 
+// A machine that shuts down sends TERM to all, and a shell that waits for input outlives that.
+func TestACommandEndsWithItsRelays(t *testing.T) {
+	eachShell(t, func(t *testing.T, m *Machine, _ string) {
+		group, err := m.run(t.Context(), "read -r _ _ _ _ group _ </proc/$$/stat; printf $group")
+		must(t, err)
+		if status, err := m.Run(t.Context(), wasmhost.Command{Argv: sh("kill -TERM -" + string(group) + "; sleep 20")}); err == nil {
+			t.Errorf("got the status %d", status)
+		}
+	})
+}
+
 func TestACommandAsAnotherUser(t *testing.T) {
 	if os.Getuid() != 0 {
 		t.Skip("only root can become another user")

@@ -15,6 +15,8 @@ var causes = map[string]error{
 	"No such file or directory": syscall.ENOENT,
 	"Not a directory":           syscall.ENOTDIR,
 	"Permission denied":         syscall.EACCES,
+	"No space left on device":   syscall.ENOSPC,
+	"Read-only file system":     syscall.EROFS,
 	"Directory not empty":       wasmhost.ErrNotEmpty,
 	"Leads out":                 wasmhost.ErrEscapes,
 }

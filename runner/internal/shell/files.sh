@@ -99,6 +99,12 @@ belay_begin() {
 	belay_clear "$1" && umask 077 && set -C && true >"$1" && set +C
 }
 
+# belay_unwritten TEMP fails with the reason, which the printf of dash doesn't tell.
+belay_unwritten() {
+	head -c 65536 /dev/zero >>"$1"
+	return 1
+}
+
 # belay_blocks PATH SIZE COUNT prints the digest of each block.
 belay_blocks() {
 	block=0

@@ -22,6 +22,7 @@ type job struct {
 	ended   chan struct{} // closed once status is set and all output has come
 	pid     int
 	status  int
+	lost    bool // a signal ended it with its relays, so neither status nor marks will come
 
 	mu       sync.Mutex
 	out, err stream
@@ -72,12 +73,14 @@ func (j *job) hear(kind, text string) {
 	case "exit":
 		status, err := strconv.Atoi(text)
 		j.status, j.exited = status, err == nil
+	case "lost":
+		j.lost = true
 	case "out":
 		j.out.add(text)
 	case "err":
 		j.err.add(text)
 	}
-	if j.over = j.exited && j.out.done && j.err.done; j.over {
+	if j.over = j.lost || j.exited && j.out.done && j.err.done; j.over {
 		close(j.ended)
 	}
 }

@@ -107,7 +107,7 @@ func (w write) inline(ctx context.Context) (string, error) {
 	if digest(data) != w.Content.Digest {
 		return "", fmt.Errorf("%w: it changed after belay first read it", schema.ErrNoContent)
 	}
-	return all(w.begin(), printing(data)+" >"+w.temp), nil
+	return all(w.begin(), "{ "+printing(data)+" >"+w.temp+" || belay_unwritten "+w.temp+"; }"), nil
 }
 
 // do runs statements until one fails, and then removes the temporary file.

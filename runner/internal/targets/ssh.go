@@ -1,6 +1,7 @@
 package targets
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -13,8 +14,11 @@ import (
 )
 
 // sshDefaults follow a target's sshArgs, and so yield to them. Nobody could answer the
-// prompts of many machines at once, and a dead link must not hang a run.
-var sshDefaults = []string{"-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=20", "-o", "ServerAliveInterval=15"}
+// prompts of many machines at once, a dead link must not hang a run, and what a user has
+// configured to start at an interactive login is not for belay.
+var sshDefaults = []string{
+	"-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=20", "-o", "ServerAliveInterval=15", "-o", "RemoteCommand=none",
+}
 
 func sshCommand(t schema.Target) []string {
 	return slices.Concat([]string{"ssh"}, t.SSHArgs, sshDefaults, []string{"--", t.SSH, "sh"})
@@ -49,7 +53,7 @@ func (p *Pool) sshPlace(ctx context.Context, t schema.Target) (string, error) {
 	cmd.Dir, cmd.Stderr = p.config.Dir, &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("target %s: ssh: %w: %s", t.Name, err, strings.TrimSpace(stderr.String()))
+		return "", fmt.Errorf("ssh doesn't take its sshArgs: %s", cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
 	}
 	settings := map[string]string{}
 	for line := range strings.Lines(string(out)) {

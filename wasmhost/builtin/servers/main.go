@@ -5,6 +5,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 
 	"github.com/belay-run/belay/wasmhost/sdk"
 )
@@ -35,11 +36,18 @@ func ask(h *sdk.Host, argv ...string) (sdk.Result, error) {
 	return h.Run(sdk.Command{Argv: argv, Env: map[string]string{"LC_ALL": "C"}, Quiet: true})
 }
 
+// wantsRoot matches how the programs of this module turn away any other user.
+var wantsRoot = regexp.MustCompile(`are you root\?|superuser privilege|Permission denied\.|must be privileged|authentication required|Access denied`)
+
 func failure(program string, result sdk.Result) error {
-	if err := result.Err(); err != nil {
+	switch err := result.Err(); {
+	case err == nil:
+		return nil
+	case wantsRoot.MatchString(result.Stderr):
+		return fmt.Errorf("%s needs root, so give the target sudo: true; it ended with %w", program, err)
+	default:
 		return fmt.Errorf("%s: %w", program, err)
 	}
-	return nil
 }
 
 // recall decodes the Memory of an earlier inspection, which may be missing.

@@ -10,6 +10,7 @@ types: package: {
 		version?: string
 		// Several packages, each as NAME or NAME=VERSION, installed in one transaction.
 		names?: [...string]
+		// absent removes them, and fails if that would take other packages along.
 		state: *"present" | "absent"
 	}
 	#Outputs: {
@@ -49,8 +50,9 @@ types: service: {
 	#Spec: {
 		// The unit. Without a suffix it is a .service.
 		name!: string
-		// Of running and enabled, one that is left out is left alone. With neither, both are true.
+		// Whether it runs. Of running and enabled, one that is left out is left alone; with neither, both are true.
 		running?: bool
+		// Whether it starts at boot.
 		enabled?: bool
 		// What a trigger does to the unit, if it runs.
 		onTrigger: *"restart" | "reload"
@@ -70,23 +72,36 @@ types: service: {
 types: user: {
 	description: "A local user. Fields that are left out are left alone."
 	#Spec: {
+		// The login name.
 		name!: string
-		uid?:  int & >=0
+		// The user's number.
+		uid?: int & >=0
 		// The primary group, by name or number.
 		group?: string
 		// All the other groups that the user is in.
 		groups?: [...string]
 		// Made with the user, unless that is a system user. It is never moved or removed.
-		home?:    string
-		shell?:   string
+		home?: string
+		// The login shell.
+		shell?: string
+		// The full name, or another description.
 		comment?: string
 		// Take a new user's uid from the system's range.
 		system: *false | bool
-		state:  *"present" | "absent"
+		// absent removes the user, and leaves the home.
+		state: *"present" | "absent"
 	}
-	#Outputs: {uid: int, gid: int, home: string}
+	#Outputs: {
+		// The user's number.
+		uid: int
+		// The number of the primary group.
+		gid: int
+		// The path of the home.
+		home: string
+	}
 	rules: [
 		{assert: #"spec.name matches `^[A-Za-z_][\w.-]*\$?$`"#, field: "name", message: "this is not the name of a user"},
+		{assert: #"not ((spec?.comment ?? "") matches `[:\n]`)"#, field: "comment", message: "/etc/passwd can't hold a colon or a line break"},
 		{assert: #"all(spec?.groups ?? [], # matches `^[A-Za-z_][\w.-]*$`)"#, field: "groups", message: "each entry must be the name of one group"},
 	]
 	identity: #""user:" + spec.name"#
@@ -100,13 +115,19 @@ types: user: {
 types: group: {
 	description: "A local group. Its members are set by each user's groups."
 	#Spec: {
+		// The group's name.
 		name!: string
-		gid?:  int & >=0
+		// The group's number.
+		gid?: int & >=0
 		// Take a new group's gid from the system's range.
 		system: *false | bool
-		state:  *"present" | "absent"
+		// absent removes the group.
+		state: *"present" | "absent"
 	}
-	#Outputs: gid: int
+	#Outputs: {
+		// The group's number.
+		gid: int
+	}
 	rules: [{assert: #"spec.name matches `^[A-Za-z_][\w.-]*$`"#, field: "name", message: "this is not the name of a group"}]
 	identity: #""group:" + spec.name"#
 	provides: #"["group:" + spec.name]"#
@@ -122,10 +143,11 @@ types: cron: {
 		name!: string
 		// Five fields, or a word such as @daily.
 		schedule?: string
-		// A string for the shell, or a program and its arguments.
+		// A string for the shell, or a program and its arguments. `%` is escaped for you.
 		command?: string | [string, ...string] @belay(shell)
 		// Whose crontab. The default is the user that belay is on the machine.
 		user?: string
+		// absent removes the line of this name.
 		state: *"present" | "absent"
 	}
 	#Outputs: {}
