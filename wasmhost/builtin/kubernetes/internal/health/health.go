@@ -69,7 +69,15 @@ func (r Rules) Judge(o object.Object) Verdict {
 	if strings.Contains(ref.Group(), ".") {
 		return custom(o)
 	}
+	if !spelledAsKind(ref.Kind) { // only a saved file can have it, and it must not pass for a kind with no rules
+		return failed("Kubernetes has no kind %q; it spells them as in StatefulSet", ref.Kind)
+	}
 	return ready("it exists")
+}
+
+func spelledAsKind(kind string) bool {
+	const upper, lower = "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz"
+	return strings.Trim(kind, upper+lower) == "" && strings.IndexAny(kind, upper) == 0 && strings.ContainsAny(kind, lower)
 }
 
 // Deleting says what an object whose deletion has begun still waits for.

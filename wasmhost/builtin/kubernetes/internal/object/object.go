@@ -36,9 +36,12 @@ func (o Object) Text(path ...string) string {
 	return s
 }
 
-// Int returns the integer at a path, or otherwise if there is none.
+// Int returns the integer at a path, or otherwise if there is none. Some controllers write theirs as text.
 func (o Object) Int(otherwise int64, path ...string) int64 {
-	n, _ := o.Get(path...).(json.Number)
+	n, ok := o.Get(path...).(json.Number)
+	if !ok {
+		n = json.Number(o.Text(path...))
+	}
 	if i, err := n.Int64(); err == nil {
 		return i
 	}
