@@ -83,11 +83,36 @@ func (e env) name(root string, f *formula.Formula) any {
 
 // each returns the item, with a value that was not known at expansion brought up to date.
 func (e env) each() formula.Item {
-	if schema.Holds[schema.Unknown](e.item.Value) {
-		items, _ := e.block.Each.Items(e.context(e.block.Each))
-		if i := slices.IndexFunc(items, func(item formula.Item) bool { return item.Key == e.item.Key }); i >= 0 {
-			return items[i]
-		}
+	if !schema.Holds[schema.Unknown](e.item.Value) {
+		return e.item
+	}
+	if v, ok := e.mirroredValue(); ok {
+		return formula.Item{Keyed: true, Key: e.item.Key, Value: v}
+	}
+	items, _ := e.block.Each.Items(e.context(e.block.Each))
+	if i := slices.IndexFunc(items, func(item formula.Item) bool { return item.Key == e.item.Key }); i >= 0 {
+		return items[i]
 	}
 	return e.item
+}
+
+// mirroredValue reads the item's value alone, where each goes over another block's instances.
+func (e env) mirroredValue() (v any, ok bool) {
+	use, ok := e.block.Each.Mirrored()
+	if !ok {
+		return nil, false
+	}
+	name, _ := use.Member(1)
+	v = e.name(use.Root(), e.block.Each)
+	for _, step := range []string{name, e.item.Key} {
+		lazy, isLazy := v.(policies.Lazy)
+		if !isLazy {
+			return nil, false
+		}
+		var err error
+		if v, ok, err = lazy.Member(step); !ok || err != nil {
+			return nil, false
+		}
+	}
+	return v, true
 }

@@ -21,6 +21,10 @@ func (x *expansion) check() {
 	for i, n := range x.graph.Nodes {
 		report(p.errs[i], n.at, x.problems)
 		x.checkRealm(n)
+		if r := p.resolved[i]; r.Spec != nil && !r.Undecided && !n.Unexpanded {
+			self, _ := p.value(n)
+			x.rehearse(n.Ready, p, self)
+		}
 		x.readyByKind(n, p.resolved[i].Spec)
 		if key := [2]string{n.Target.Name, identities[i]}; owners[key] != nil {
 			d := x.problems.Errorf(n.at, "%v and %v are the same object, %s", owners[key].Address, n.Address, strings.Replace(identities[i], ":", " ", 1))
@@ -32,7 +36,22 @@ func (x *expansion) check() {
 	for _, b := range x.graph.Bundles {
 		_, err := b.Resolve(p.value)
 		report(err, nil, x.problems)
+		for _, check := range b.Checks {
+			x.rehearse(check, p, nil)
+		}
 	}
+}
+
+// rehearse evaluates a check ahead of its time, so that a slip in it shows before anything is
+// written. Live values are no test of it, as an object that is starting may lack fields.
+func (x *expansion) rehearse(c *Check, p *preview, self any) {
+	if c == nil || len(p.known) > 0 {
+		return
+	}
+	_, err := c.Test(p.value, self)
+	report(err, nil, x.problems)
+	_, err = c.Resolve(p.value, self)
+	report(err, nil, x.problems)
 }
 
 // identity returns what the node's object is known by on its target, or "" if it can't clash yet.

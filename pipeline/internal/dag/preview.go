@@ -37,8 +37,11 @@ func (p *preview) value(n *Node) (any, bool) {
 		return v, true
 	}
 	r := p.resolved[n.index]
-	if r.Spec == nil || r.Undecided || n.Lookup || n.Unexpanded {
+	switch {
+	case r.Spec == nil || r.Undecided || n.Unexpanded || n.Lookup && n.Type.Outputs == nil:
 		return schema.Unknown{}, !r.LeftOut
+	case n.Lookup:
+		return Value(n.Type, nil, nil, false), true
 	}
 	return Value(n.Type, r.Spec, nil, false), true
 }

@@ -3,6 +3,7 @@ package formula
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/belay-run/belay/pipeline/internal/tree"
 	"github.com/belay-run/belay/policies"
@@ -22,6 +23,26 @@ func (i Item) Object() any {
 		return schema.Unknown{}
 	}
 	return map[string]any{"key": i.Key, "value": i.Value}
+}
+
+// Each is [Expression] for an each. Where that is resources.NAME or its keys, and nothing
+// more, an instance reads only the one with its own key.
+func Each(n *tree.Node, problems *tree.Problems) *Formula {
+	f := Expression(n, problems)
+	if n.Is(tree.String) && len(f.Uses) == 1 && len(f.Uses[0].Path) == 2 {
+		code := strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(n.Text), "${{"), "}}"))
+		path := f.Uses[0].Path.String()
+		f.Uses[0].mirrored = code == path || code == "keys("+path+")"
+	}
+	return f
+}
+
+// Mirrored returns the reference whose members an each goes over, as [Each] describes it.
+func (f *Formula) Mirrored() (Use, bool) {
+	if len(f.Uses) == 1 && f.Uses[0].mirrored {
+		return f.Uses[0], true
+	}
+	return Use{}, false
 }
 
 // Items returns the instances of an each, or a single zero Item if f is absent.

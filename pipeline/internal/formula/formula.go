@@ -25,6 +25,8 @@ type Formula struct {
 type Use struct {
 	policies.Reference
 	In *tree.Node
+
+	mirrored bool // it is all that an each goes over
 }
 
 // Root returns the name that the reference starts from.
@@ -42,9 +44,10 @@ func (u Use) Member(i int) (string, bool) {
 // At returns the place of the reference.
 func (u Use) At() *tree.Node { return u.In.Within(u.Offset) }
 
-// ByOwnKey reports whether the path goes on with [each.key].
+// ByOwnKey reports whether an instance reads only the member with its own key: the path
+// goes on with [each.key], or is what each goes over.
 func (u Use) ByOwnKey() bool {
-	return strings.HasPrefix(u.In.Text[u.Offset:], u.Path.String()+"[each.key]")
+	return u.mirrored || strings.HasPrefix(u.In.Text[u.Offset:], u.Path.String()+"[each.key]")
 }
 
 // Template parses each ${{ }} in n.
@@ -124,7 +127,7 @@ func (f *Formula) add(n *tree.Node, parse func(string) (*policies.Expr, error), 
 	}
 	f.exprs[n] = expr
 	for _, reference := range expr.References() {
-		f.Uses = append(f.Uses, Use{reference, n})
+		f.Uses = append(f.Uses, Use{Reference: reference, In: n})
 	}
 }
 

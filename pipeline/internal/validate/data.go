@@ -38,7 +38,7 @@ func (s scope) each(n *tree.Node) *formula.Formula {
 	if n.Is(tree.Map) {
 		n = data(n, s.problems)
 	}
-	return s.checked(formula.Expression(n, s.problems))
+	return s.checked(formula.Each(n, s.problems))
 }
 
 // values is template for what [data] describes.
