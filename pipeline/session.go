@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -65,6 +66,9 @@ func (b *Bundle) Open(ctx context.Context, config SessionConfig) (*Session, erro
 	state := s.in.State
 	if state.Holder != "" {
 		b.caller.Notice("the state is in use by %s; this is how it stands now", state.Holder)
+	}
+	if b.valid == nil && slices.ContainsFunc(state.Records, func(r *schema.Record) bool { return r.Place == "" }) {
+		b.caller.Notice("there is no bundle, so this works from state alone; relative paths start at %s", cmp.Or(b.source.Path, "the current folder"))
 	}
 	killed := apply.Unfinished(state)
 	switch {

@@ -41,11 +41,12 @@ func typedDir(source schema.Source) (string, error) {
 }
 
 // Absent reports whether source names a folder with nothing in it that could be a bundle.
+// Loose YAML and JSON files count only in a folder that was asked for by name.
 func Absent(source schema.Source) bool {
 	entries, err := os.ReadDir(cmp.Or(source.Path, "."))
 	return err == nil && source.Path != stdin && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		name := entry.Name()
-		return name[0] != '.' && !entry.IsDir() && (isPart(name) || isData(name))
+		return name[0] != '.' && !entry.IsDir() && (isPart(name) || source.Path != "" && isData(name))
 	})
 }
 

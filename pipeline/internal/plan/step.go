@@ -41,16 +41,6 @@ type Step struct {
 	refusals []schema.Refusal
 }
 
-// A Passage takes an object from one side of a journal entry to the other.
-type Passage struct {
-	Entry   schema.Entry
-	Object  handle.Object
-	Purpose schema.Purpose
-	Made    []string // the shared things that go with a deleted object, if nothing else uses them
-	Seen    bool     // the object was inspected a moment ago
-	Unseen  bool     // the object can be inspected only after the passage before
-}
-
 // A Wait is an edge between steps.
 type Wait struct {
 	On    *Step
@@ -135,40 +125,17 @@ func stepFor(o handle.Object) *Step {
 // newToken returns a name for a step or a record that is safe in a file name.
 func newToken() string { return rand.Text()[:16] }
 
-// pass adds a passage that starts from the object as it was last inspected.
-func (s *Step) pass(action schema.Action, after schema.Side, acts bool) *Passage {
-	o := s.Object
-	o.Token = newToken()
-	before := schema.Side{Image: imageOf(s.reply), Record: o.Record}
-	passage := &Passage{Object: o, Entry: schema.Entry{
-		Token: o.Token, Address: s.Change.Address, Action: action, Before: before, After: after, Acts: acts,
-	}}
-	s.Passages = append(s.Passages, passage)
-	return passage
-}
-
-func imageOf(r schema.Reply) schema.Image {
-	return schema.Image{Fields: r.Current, UID: r.UID, Memory: r.Memory}
-}
-
-// See completes an [Passage.Unseen] passage with an inspection.
-func (p *Passage) See(reply schema.Reply) {
-	record := *p.Entry.After.Record
-	p.Entry.Before.Image = imageOf(reply)
-	p.Entry.After.Image = schema.Image{Fields: reply.Desired, Memory: reply.Memory}
-	if p.Object.Traits.Absent {
-		p.Entry.After.Fields = nil
-	}
-	if reply.Current != nil && record.Original == nil {
-		record.Original = new(imageOf(reply))
-	}
-	record.Fields, record.Memory, record.Outputs = p.Entry.After.Fields, reply.Memory, reply.Planned
-	record.Made = union(record.Made, reply.Makes)
-	p.Entry.After.Record = &record
-}
-
 func union(lists ...[]string) []string {
 	all := slices.Concat(lists...)
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+// Within reports whether the step belongs to this child, or to one below it. All belong to the root.
+func (s *Step) Within(child string) bool {
+	a := s.Change.Address
+	if len(s.Parts) > 0 {
+		a = s.Parts[0].Address // a whole stands for the child that its parts are in
+	}
+	return (a.Name != "" || s.AfterHook != nil) && (child == "" || (schema.Address{Name: a.Child}).In(child))
 }

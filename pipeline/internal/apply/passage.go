@@ -1,0 +1,104 @@
+package apply
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/belay-run/belay/pipeline/internal/plan"
+	"github.com/belay-run/belay/schema"
+)
+
+// pass carries out one passage: confirm, store the intent, act, store the outcome.
+func (r *run) pass(ctx context.Context, s *plan.Step, passage *plan.Passage) (note string, err error) {
+	e := &passage.Entry
+	if err := r.confirm(ctx, passage); err != nil {
+		return "", err
+	}
+	if after := e.After.Record; after != nil && (s.Node != nil || e.Reruns) {
+		e.After.Record = r.journal.upToDate(after)
+		e.After.Record.Made = r.Unused(after) // a parent that has a resource of its own goes with that
+	}
+	if !e.Acts {
+		s.Object.Record = e.After.Record
+		return "", r.journal.note(ctx, passage)
+	}
+	if err := r.journal.intend(ctx, passage); err != nil {
+		return "", err
+	}
+
+	reply := r.act(ctx, s, passage)
+	if reply.Err != nil {
+		ctx, cancel := r.afterlife(ctx)
+		defer cancel()
+		e.Reason = reply.Err.Error()
+		settle(ctx, r.Caller, e, passage.Object, passage.Made, failed(reply.Err))
+	} else {
+		r.complete(s, e, reply)
+	}
+	if err := r.journal.conclude(ctx, e); err != nil {
+		return "", err
+	}
+	if e.Effect != schema.NotDone {
+		s.Object.Record = e.After.Record
+	}
+	return reply.Note, reply.Err
+}
+
+// confirm checks that the object is still as the plan saw it.
+func (r *run) confirm(ctx context.Context, passage *plan.Passage) error {
+	e := &passage.Entry
+	if passage.Seen || !e.Acts {
+		return nil
+	}
+	purpose := schema.ToConfirm
+	if passage.Unseen {
+		purpose = schema.ToPlan
+	} else if e.After.Fields == nil {
+		purpose = schema.ToRemove
+	}
+	reply := r.Inspect(ctx, purpose, passage.Object)
+	switch mismatch := passage.Mismatch(reply); {
+	case reply.Err != nil:
+		return reply.Err
+	case passage.Unseen:
+		passage.See(reply)
+	case reply.Current == nil && e.After.Fields == nil:
+		e.Before.Image = schema.Image{} // it went with its owner
+	case mismatch != "":
+		return fmt.Errorf("it changed after the plan was made: %s", mismatch)
+	}
+	return nil
+}
+
+// complete fills in an entry with what the handler reported.
+func (r *run) complete(s *plan.Step, e *schema.Entry, reply schema.Reply) {
+	e.Effect = schema.Happened
+	switch {
+	case reply.Kept:
+		e.After.Image, e.Acts = e.Before.Image, false
+	case e.After.Fields != nil && reply.Current != nil:
+		e.After.Fields = reply.Current
+	}
+	if e.After.Fields != nil {
+		e.After.UID = cmp.Or(reply.UID, e.Before.UID)
+	}
+	if reply.Memory != nil {
+		e.After.Memory = reply.Memory
+	}
+	if e.After.Record == nil {
+		return
+	}
+	record := *e.After.Record
+	record.UID, record.Unsure = e.After.UID, false
+	if reply.Outputs != nil {
+		record.Outputs = reply.Outputs
+	}
+	if s.Node != nil && e.After.Fields != nil { // a restored record is as it was, even if the object had drifted from it
+		record.Fields, record.Memory, record.Parts = e.After.Fields, e.After.Memory, r.SettleParts(s.Node, &record, reply.Parts)
+		if reply.Identity != "" && reply.Identity != record.Identity {
+			record.Canonical = reply.Identity
+		}
+	}
+	e.After.Record = &record
+}

@@ -1,0 +1,90 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/belay-run/belay/pipeline/internal/plan"
+	"github.com/belay-run/belay/pipeline/internal/verify"
+	"github.com/belay-run/belay/schema"
+)
+
+// await waits until a step's object is ready, for the sake of the steps that need it.
+func (r *run) await(ctx context.Context, s *plan.Step) error {
+	subject, ok := verify.Resource(s.Node, s.Object)
+	if !ok || r.fleet.failed(s.Machine()) {
+		return nil
+	}
+	result := r.verifier.Check(ctx, subject)
+	if result.State != schema.Ready && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if r.checked(result) != nil {
+		return errors.New(result.Reason)
+	}
+	if !s.Object.Type.OpenOutputs {
+		return nil
+	}
+	_, err := r.verifier.Self(ctx, subject) // what became ready may have more to tell
+	return err
+}
+
+// verify is the last stage.
+func (r *run) verify(ctx context.Context) error {
+	var subjects []verify.Subject
+	var written []*plan.Step
+	for _, s := range r.Steps {
+		if s.Node == nil && s.Undoes == nil || s.Object.Record == nil || r.fleet.failed(s.Machine()) {
+			continue
+		}
+		if subject, ok := verify.Resource(s.Node, s.Object); ok {
+			subjects = append(subjects, subject)
+		}
+		if s.Node != nil && r.report.acted(s) {
+			written = append(written, s)
+		}
+	}
+	checks := slices.DeleteFunc(r.checks(), func(s verify.Subject) bool { return r.fleet.failed(machineOf(s)) })
+	if r.NoWait && len(subjects)+len(checks) > 0 {
+		r.Notice("not waiting for readiness or checks, as --no-wait asks")
+		subjects, checks = nil, nil
+	} else if r.NoWait && slices.ContainsFunc(r.Steps, (*plan.Step).Removes) {
+		r.Notice("not waiting until what was deleted is gone, as --no-wait asks")
+	}
+	for _, group := range [][]verify.Subject{subjects, checks} {
+		if err := r.verdict(ctx, r.verifier.WaitAll(ctx, group)); err != nil {
+			return err
+		}
+	}
+	return r.verdict(ctx, r.verifier.Converged(ctx, written))
+}
+
+// checks returns the bundle's checks if they apply: they speak of the whole bundle as it is now written.
+func (r *run) checks() []verify.Subject {
+	if r.options.Command != "apply" || plan.Filtered(r.Filter) {
+		return nil
+	}
+	return verify.Checks(r.Graph)
+}
+
+func (r *run) verdict(ctx context.Context, results []schema.CheckResult) error {
+	if ctx.Err() != nil && len(verify.Unready(results)) > 0 {
+		return context.Cause(ctx)
+	}
+	return r.checked(results...)
+}
+
+// checked reports verify's findings, and returns an error that lists all that isn't ready.
+func (r *run) checked(results ...schema.CheckResult) error {
+	var failures []error
+	for _, result := range results {
+		outcome := schema.Done
+		if result.State != schema.Ready {
+			outcome, failures = schema.Failed, append(failures, stepError{result.Name, errors.New(result.Reason)})
+		}
+		r.report.check(result)
+		r.Emit(schema.Event{Kind: schema.Checked, Address: result.Name, Outcome: outcome, Message: result.Reason, Duration: result.Took})
+	}
+	return errors.Join(failures...)
+}

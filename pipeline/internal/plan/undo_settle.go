@@ -1,0 +1,88 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/belay-run/belay/pipeline/internal/ledger"
+	"github.com/belay-run/belay/schema"
+)
+
+// settleUndo inspects the object, and gives the step its passage unless that would be unsafe.
+func (p *Plan) settleUndo(ctx context.Context, s *Step) error {
+	if s.failure != nil || s.Declined != "" {
+		return s.failure
+	}
+	e, o := s.Undoes, &s.Object
+	s.Passages = nil
+	if o.Record, s.Declined = p.stillRecorded(*e); s.Declined != "" {
+		return nil
+	}
+	back := e.Before
+	if !e.Acts {
+		s.reply = schema.Reply{Current: e.After.Fields, UID: e.After.UID, Memory: e.After.Memory}
+		s.pass(s.Change.Action, back, false)
+		return nil
+	}
+
+	purpose := schema.ToConfirm
+	if back.Fields == nil {
+		purpose = schema.ToRemove
+	}
+	if s.reply = p.Inspect(ctx, purpose, *o); s.reply.Err != nil {
+		return s.reply.Err
+	}
+	live := s.reply.Current
+	namesake := o.Record != nil && live != nil && o.Record.UID != "" && o.Record.UID != s.reply.UID
+	asLeft := o.Same(live, e.After.Fields) && !namesake
+	switch {
+	case !asLeft && !o.Same(live, back.Fields):
+		s.Declined = "it was changed since belay wrote it: " + describe(*o, e.After.Fields, live)
+	case asLeft && back.Fields == nil && len(s.reply.Holds) > 0:
+		s.Declined = "deleting it would destroy " + strings.Join(s.reply.Holds, ", ")
+	default:
+		passage := s.pass(s.Change.Action, back, asLeft || live == nil)
+		passage.Purpose, passage.Seen = schema.ToRestore, true
+		if o.Record != nil && back.Fields == nil {
+			passage.Made = p.Unused(o.Record)
+		}
+		if back.Record != nil && back.Fields != nil && back.Record.Type == o.Type.Name {
+			return p.restoreAs(ctx, passage, back.Record)
+		}
+	}
+	return nil
+}
+
+// restoreAs has a restore made with the spec that the object had then, and with
+// the grants of both specs' own.
+func (p *Plan) restoreAs(ctx context.Context, passage *Passage, then *schema.Record) error {
+	o, err := p.stored(ctx, then)
+	if err != nil {
+		return err
+	}
+	now := passage.Object
+	o.Record, o.Options, o.Token = now.Record, now.Options, now.Token
+	o.Traits.Grants.Commands = union(o.Traits.Grants.Commands, now.Traits.Grants.Commands)
+	passage.Object = o
+	return nil
+}
+
+// stillRecorded returns the record that an entry left, or why state has moved on since.
+func (p *Plan) stillRecorded(e schema.Entry) (*schema.Record, string) {
+	left := e.After.Record
+	if left == nil {
+		if other := p.Ledger.Of(ledger.Keys(e.Before.Record)[0]); other != nil {
+			return nil, fmt.Sprintf("%s manages the object now", other.Address)
+		}
+		return nil, ""
+	}
+	switch now := p.Ledger.Get(left.ID); {
+	case now == nil:
+		return nil, "it has been removed since"
+	case now.Address != left.Address || now.Stamp != left.Stamp && !schema.Equal(now.Fields, left.Fields):
+		return nil, fmt.Sprintf("run %d has changed it since", now.Run)
+	default:
+		return now, ""
+	}
+}
