@@ -18,10 +18,12 @@ import (
 	"github.com/belay-run/belay/schema"
 )
 
-// modules has one built-in type, note. A user's module declares the type that it is named after.
+// modules has one built-in type, lookup and evaluator, note. A user's module declares the type that it is named after.
 type modules struct{}
 
-const manifest = `abi: 1, name: %[1]q, types: %[1]s: {description: "x", #Spec: {text?: string}, #Outputs: {id: string}}`
+const manifest = `abi: 1, name: %[1]q
+let Entry = {#Spec: {text?: string}, #Outputs: {id: string}}
+types: %[1]s: Entry, lookups: %[1]s: Entry, evaluators: %[1]s: Entry`
 
 func (modules) Builtin() map[string]string {
 	return map[string]string{"note": fmt.Sprintf(manifest, "note")}
@@ -47,11 +49,14 @@ func expand(t testing.TB, known Known, files ...string) (*Graph, schema.Diagnost
 		return nil, problems
 	}
 	valid, problems := validate.Bundle(t.Context(), bundle, catalog.New(modules{}))
-	if problems.Err() != nil {
+	if valid == nil {
 		return nil, problems
 	}
 	g, more := Expand(valid, known)
-	return g, append(problems, more...)
+	if problems = append(problems, more...); problems.Err() != nil {
+		return nil, problems
+	}
+	return g, problems
 }
 
 // lines gives a line for each node: its address, a ? if it is unexpanded, and its dependencies.
