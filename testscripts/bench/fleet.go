@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -113,6 +114,14 @@ func (f *fleet) ansible(machines, files int) (command, error) {
 	}), errors.Join(err, f.install("ansible"))
 }
 
+// hangUp ends the connections that Ansible keeps open, which would outlive the benchmark.
+func (f *fleet) hangUp() {
+	sockets, _ := filepath.Glob(filepath.Join(f.dir, "ansible", ".ansible", "cp", "*"))
+	for _, socket := range sockets {
+		_ = exec.Command(filepath.Join(f.Bin(), "ssh"), "-S", socket, "-O", "exit", "m0").Run() // it may have timed out already
+	}
+}
+
 func fleetBesideAnsible(b *bench) error {
 	const machines, files = 5, 10
 	f, err := b.fleet(machines)
@@ -120,6 +129,7 @@ func fleetBesideAnsible(b *bench) error {
 		return err
 	}
 	defer f.stop()
+	defer f.hangUp()
 	ours, ourErr := f.apply(machines, files)
 	theirs, theirErr := f.ansible(machines, files)
 	if err := errors.Join(ourErr, theirErr); err != nil {

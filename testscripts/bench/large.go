@@ -56,7 +56,7 @@ func fleetLargeFile(b *bench) error {
 	if err := b.compare("4 KiB changed in 256 MiB", edit); err != nil {
 		return err
 	}
-	fmt.Printf("| %s | sent %d KiB, %.2f%% of the file | | | | | | |\n", b.name, sent>>10, 100*float64(sent)/largeSize)
+	fmt.Printf("| %s | sent %d KiB, %.2f%% of the file | | | | | | | |\n", b.name, sent>>10, 100*float64(sent)/largeSize)
 	return nil
 }
 

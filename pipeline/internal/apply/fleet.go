@@ -1,22 +1,19 @@
 package apply
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/belay-run/belay/pipeline/internal/dag"
 	"github.com/belay-run/belay/pipeline/internal/plan"
-	"github.com/belay-run/belay/pipeline/internal/verify"
 	"github.com/belay-run/belay/schema"
 )
 
 // errMachineFailed ends a step whose machine has been given up.
-var errMachineFailed = errors.New("its machine failed")
+var errMachineFailed = errors.New("another step on its machine failed")
 
 // undoTime bounds the rollback of one batch, unless the run sets a bound of its own.
 const undoTime = time.Minute
@@ -26,13 +23,14 @@ type fleet struct {
 	rollout *dag.Rollout
 	steps   map[string][]*plan.Step // by machine
 	passed  atomic.Int64            // batches
+	notice  func(format string, args ...any)
 
 	mu   sync.Mutex
 	down map[string]bool
 }
 
 func newFleet(p *plan.Plan) *fleet {
-	return &fleet{rollout: p.Graph.Settings.Rollout, steps: plan.ByMachine(p.Steps), down: map[string]bool{}}
+	return &fleet{rollout: p.Graph.Settings.Rollout, steps: plan.ByMachine(p.Steps), notice: p.Notice, down: map[string]bool{}}
 }
 
 // rollbackTime is how long taking back the batches so far may take.
@@ -47,8 +45,23 @@ func (f *fleet) tolerates(machine string) bool {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	news, limit := !f.down[machine], f.rollout.MaxFailPercent
 	f.down[machine] = true
-	return 100*len(f.down) <= f.rollout.MaxFailPercent*len(f.steps)
+	within := 100*len(f.down) <= limit*len(f.steps)
+	if news && limit > 0 {
+		verdict := "within maxFailPercent %d, so the rest go on"
+		if !within {
+			verdict = "beyond maxFailPercent %d, so the run fails"
+		}
+		f.notice("%s failed: %d of %d machines is "+verdict, machine, len(f.down), len(f.steps), limit)
+	}
+	return within
+}
+
+func (f *fleet) hasLosses() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return len(f.down) > 0
 }
 
 func (f *fleet) failed(machine string) bool {
@@ -57,69 +70,25 @@ func (f *fleet) failed(machine string) bool {
 	return f.down[machine]
 }
 
-func machineOf(check verify.Subject) string {
-	if check.Check.Target == nil {
-		return ""
+// barred tells why a step may not run on its machine, if it may not.
+func (r *run) barred(s *plan.Step) error {
+	if r.fleet.failed(s.Machine()) {
+		return errMachineFailed
 	}
-	return check.Check.Target.Name
+	return r.undermined(s.Machine())
 }
 
-// gate ends a batch: it runs the checks on its machines, and rolls back those that failed.
-func (r *run) gate(ctx context.Context, machines []string) error {
-	var checks []verify.Subject
-	for _, check := range r.checks() {
-		if name := machineOf(check); slices.Contains(machines, name) && !r.fleet.failed(name) && !r.NoWait {
-			checks = append(checks, check)
-		}
-	}
-	failures := make([]error, len(checks))
-	var wg sync.WaitGroup
-	for i, check := range checks {
-		wg.Go(func() { failures[i] = r.verdict(ctx, r.verifier.WaitAll(ctx, []verify.Subject{check})) })
-	}
-	wg.Wait()
-
-	for _, name := range machines {
-		var cause error
-		for i, check := range checks {
-			if machineOf(check) == name {
-				cause = errors.Join(cause, failures[i])
-			}
-		}
-		// Half a change is no better than a failed one.
-		if cause == nil && !r.fleet.failed(name) && slices.ContainsFunc(r.fleet.steps[name], r.report.unfinished) {
-			cause = fmt.Errorf("%s needs what failed on another machine", name)
-		}
-		if cause != nil && (ctx.Err() != nil || !r.fleet.tolerates(name)) {
-			return cause
-		}
-		r.report.tolerate(cause)
-	}
-	r.fleet.passed.Add(1)
-	return r.rollBackMachines(ctx, slices.DeleteFunc(slices.Clone(machines), func(name string) bool { return !r.fleet.failed(name) }))
-}
-
-func (r *run) rollBackMachines(ctx context.Context, machines []string) error {
-	if len(machines) == 0 || r.options.OnFailure != schema.Rollback {
+// undermined fails if a machine needs a change that is rolled back with another machine.
+func (r *run) undermined(machine string) error {
+	if r.options.OnFailure != schema.Rollback || !r.fleet.hasLosses() {
 		return nil
 	}
-	ctx, cancel := r.afterlife(ctx)
-	defer cancel()
-	r.undo(ctx, slices.DeleteFunc(r.journal.all(), func(e schema.Entry) bool { return !slices.Contains(machines, e.Address.Target) }))
-	for _, name := range machines {
-		r.recheck(ctx, r.fleet.steps[name], false)
+	for _, s := range r.fleet.steps[machine] {
+		for _, w := range s.Waits {
+			if other := w.On.Machine(); w.Until == plan.Ready && other != machine && r.fleet.failed(other) && r.report.acted(w.On) {
+				return fmt.Errorf("%s needs %s, whose machine failed", machine, w.On.Change.Address)
+			}
+		}
 	}
-	return r.journal.broken()
-}
-
-// regain waits until a batch that a rollback has put back is ready, so that the next may
-// restart. One that stays down must not keep the others from being put back.
-func (r *run) regain(ctx context.Context, machines []string) {
-	ctx, cancel := context.WithTimeout(ctx, undoTime/2)
-	defer cancel()
-	var steps []*plan.Step
-	for _, name := range machines {
-		steps = append(steps, r.fleet.steps[name]...)
-	}
-	r.verifier.WaitAll(ctx, r.restored(ctx, steps))
+	return nil
 }

@@ -20,9 +20,9 @@ func (r *run) applying(s *plan.Step) func(context.Context) error {
 		return nil
 	}
 	return func(ctx context.Context) error {
-		if r.fleet.failed(s.Machine()) {
-			r.report.skip(s, "another step on its machine failed")
-			return errMachineFailed
+		if err := r.barred(s); err != nil {
+			r.report.skip(s, err.Error())
+			return err
 		}
 		result := r.perform(ctx, r.Plan, s, schema.Done, schema.Failed)
 		r.report.end(s, result)

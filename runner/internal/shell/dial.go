@@ -57,7 +57,7 @@ func dial(ctx context.Context, c Config) (*link, error) {
 func (l *link) greet(ctx context.Context, sudo bool) error {
 	line := words("sh", "-c", boot, "sh", l.mark)
 	if sudo {
-		line = "sudo -n -- " + line
+		line = `$([ "$(id -u)" = 0 ] || echo sudo -n --) ` + line
 	}
 	hello, err := l.ask(ctx, "exec "+line)
 	if err != nil {

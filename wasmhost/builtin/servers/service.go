@@ -105,11 +105,15 @@ func applyService(h *sdk.Host, r *serviceRequest) (serviceState, error) {
 	return serviceState{}, err
 }
 
-// launch has systemd read the unit's file again first, if that has changed.
+// launch has systemd read the unit's file again first, if that has changed, and forget
+// its failures: after a few of them it would refuse the start that a rollback needs.
 func launch(h *sdk.Host, verb, unit string) error {
 	stale, err := ask(h, "systemctl", "show", "--property=NeedDaemonReload", unit)
 	if err == nil && strings.Contains(stale.Stdout, "NeedDaemonReload=yes") {
 		err = change(h, "systemctl", "daemon-reload")
+	}
+	if err == nil {
+		_, err = ask(h, "systemctl", "reset-failed", unit) // it fails for a unit that isn't loaded yet
 	}
 	if err != nil {
 		return err
