@@ -28,10 +28,10 @@ func (p *Plan) rerunTriggers(ctx context.Context, entries []schema.Entry, undone
 		causes[i] = e.Address
 	}
 
-	declined := map[int]*Step{}
+	undos := map[int]*Step{}
 	for _, s := range p.Steps {
-		if s.Declined != "" {
-			declined[s.Undoes.Seq] = s
+		if s.Undoes != nil {
+			undos[s.Undoes.Seq] = s
 		}
 	}
 
@@ -54,8 +54,8 @@ func (p *Plan) rerunTriggers(ctx context.Context, entries []schema.Entry, undone
 		s.Change.Action, s.Change.Spec, s.Change.Tags = schema.Update, r.Spec, r.Tags
 		s.because("triggered by " + strings.Join(names, ", "))
 		s.Change.Reversible = !o.Traits.Irreversible
-		if rerun.Entry != nil && declined[rerun.Entry.Seq] != nil {
-			declined[rerun.Entry.Seq].Inside = s // running it again is all the undo it can have
+		if rerun.Entry != nil && undos[rerun.Entry.Seq] != nil {
+			undos[rerun.Entry.Seq].yieldTo(s)
 		}
 		s.wait(undone, Over)
 		s.wait(last[r.Target.Name], Over)
@@ -66,6 +66,17 @@ func (p *Plan) rerunTriggers(ctx context.Context, entries []schema.Entry, undone
 		p.Steps = append(p.Steps, s)
 	}
 	p.staggerReruns(slices.Clone(p.Steps[first:]))
+}
+
+// yieldTo leaves an undo to the rerun of its resource, where that is all the undo it can have.
+func (s *Step) yieldTo(rerun *Step) {
+	switch e := s.Undoes; {
+	case s.Declined != "":
+		s.Inside = rerun
+	case e.Effect == schema.Uncertain && e.Before.Record != nil && e.Before.Fields != nil && s.Object.Observable():
+		// A service that a bad configuration has stopped can't start until that is put back.
+		s.Inside, e.Acts = rerun, false
+	}
 }
 
 // reaches reports whether one of the causes is what a trigger's name means on a target:

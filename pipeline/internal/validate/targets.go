@@ -139,9 +139,9 @@ func (c *checker) addTarget(key *tree.Node, name string, n *tree.Node) *Target {
 func (ts *Targets) Select(selector *tree.Node, chosen func() string, problems *tree.Problems) (targets []*Target, known bool) {
 	for _, item := range selector.Elements() {
 		if tag, ok := strings.CutPrefix(item.Text, "one:"); ok {
-			targets = append(targets, oneOf(ts.tagged(tag, item, problems), chosen)...)
+			targets = append(targets, oneOf(ts.tagged(tag, "one:", item, problems), chosen)...)
 		} else if tag, ok := strings.CutPrefix(item.Text, "tag:"); ok {
-			targets = append(targets, ts.tagged(tag, item, problems)...)
+			targets = append(targets, ts.tagged(tag, "tag:", item, problems)...)
 		} else if group, ok := ts.groups[item.Text]; ok {
 			targets = append(targets, group...)
 		} else if !ts.Open {
@@ -152,10 +152,11 @@ func (ts *Targets) Select(selector *tree.Node, chosen func() string, problems *t
 	return slices.Compact(targets), targets != nil || !ts.Open
 }
 
-func (ts *Targets) tagged(tag string, at *tree.Node, problems *tree.Problems) []*Target {
+// tagged returns the targets with a tag, which was written after prefix.
+func (ts *Targets) tagged(tag, prefix string, at *tree.Node, problems *tree.Problems) []*Target {
 	group, ok := ts.groups["tag:"+tag]
 	if !ok && !ts.Open {
-		problems.Errorf(at, "no target has the tag %q", tag).Suggestion = ts.suggest("tag:" + tag)
+		problems.Errorf(at, "no target has the tag %q", tag).Suggestion = strings.ReplaceAll(ts.suggest("tag:"+tag), "tag:", prefix)
 	}
 	return group
 }

@@ -120,6 +120,6 @@ func (c *checker) readSettings() {
 		c.Settings = c.settle("#Settings", plain, c.scope(c.Main, "params", "bundle"))
 	}
 	for _, tag := range c.Settings.Get("rollout").Get("by").Elements() {
-		c.Targets.tagged(tag.Text, tag, c.problems)
+		c.Targets.tagged(tag.Text, "", tag, c.problems)
 	}
 }
