@@ -74,7 +74,10 @@ type FileInfo struct {
 	// Missing counts the parents of an absent path that a write would have to make. A
 	// path below a file is absent too, and that file counts.
 	Missing int
-	Err     error // this path could not be read
+	// Real is the path with the symlinks among its parents resolved. It is relative if it
+	// lies in the machine's folder, and empty if it can't be told.
+	Real string
+	Err  error // this path could not be read
 }
 
 // A Write puts a file, directory or symlink in the place of whatever is at a path,

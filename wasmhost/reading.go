@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/belay-run/belay/schema"
 	"github.com/belay-run/belay/wasmhost/sdk"
@@ -47,8 +46,8 @@ func (s *session) stat(ctx context.Context, names []string) ([]sdk.FileInfo, err
 	for n, f := range found {
 		info, name := &infos[places[n]], names[places[n]]
 		*info = s.describe(name, f)
-		if rest, inside := strings.CutPrefix(name, files.Dir()+"/"); inside {
-			info.Relative = rest
+		if f.Real != name {
+			info.Real = f.Real
 		}
 		if f.Kind == sdk.File && f.Err == nil {
 			s.known[f.Content] = true

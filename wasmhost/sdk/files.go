@@ -14,17 +14,17 @@ const (
 
 // FileInfo describes what is at a path. A symlink there is not followed.
 type FileInfo struct {
-	Kind     Kind    `json:"kind,omitempty"`
-	Mode     string  `json:"mode,omitempty"`  // four octal digits
-	Owner    string  `json:"owner,omitempty"` // a name, or the number if it has none
-	Group    string  `json:"group,omitempty"`
-	UID      int     `json:"uid,omitempty"`
-	GID      int     `json:"gid,omitempty"`
-	Content  Content `json:"content,omitzero"`   // of a file
-	To       string  `json:"to,omitempty"`       // of a symlink
-	Relative string  `json:"relative,omitempty"` // for an absolute path: the relative one that names the same, if any
-	Missing  int     `json:"missing,omitempty"`  // if absent: how many of its parents aren't directories either
-	Error    *Error  `json:"error,omitempty"`    // this path could not be read, which is not to say it is absent
+	Kind    Kind    `json:"kind,omitempty"`
+	Mode    string  `json:"mode,omitempty"`  // four octal digits
+	Owner   string  `json:"owner,omitempty"` // a name, or the number if it has none
+	Group   string  `json:"group,omitempty"`
+	UID     int     `json:"uid,omitempty"`
+	GID     int     `json:"gid,omitempty"`
+	Content Content `json:"content,omitzero"`  // of a file
+	To      string  `json:"to,omitempty"`      // of a symlink
+	Real    string  `json:"real,omitempty"`    // the one path that all its spellings come to, if that is another
+	Missing int     `json:"missing,omitempty"` // if absent: how many of its parents aren't directories either
+	Error   *Error  `json:"error,omitempty"`   // this path could not be read, which is not to say it is absent
 }
 
 // A Write puts a file, directory or symlink in the place of whatever is at a path,

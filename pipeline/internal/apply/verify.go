@@ -41,7 +41,8 @@ func (r *run) verify(ctx context.Context) error {
 		if subject, ok := verify.Resource(s.Node, s.Object); ok {
 			subjects = append(subjects, subject)
 		}
-		if s.Node != nil && r.report.acted(s) {
+		tookOver := len(s.Passages) > 0 && s.Passages[0].Entry.Action == schema.Adopt // a delete may have hit it under another name
+		if s.Node != nil && (r.report.acted(s) || tookOver) {
 			written = append(written, s)
 		}
 	}

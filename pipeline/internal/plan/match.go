@@ -117,13 +117,13 @@ func (p *Plan) claim(s *Step, identity string) error {
 		return nil
 	}
 	r := cmp.Or(p.Ledger.Of(key), p.renamed[key])
-	if r == nil {
+	if r == nil || p.holders[r.ID] != nil && p.holders[r.ID] != s.Node { // its two names may have come apart
 		return nil
 	}
 	if _, leaves := p.moved[r.ID]; leaves && strings.HasPrefix(identity, byItsAddress) && p.renamed[key] != r && r.Address == s.Node.Address {
 		return nil // moved has freed the name for another resource
 	}
-	s.Object.Record = r
+	s.Object.Record, p.holders[r.ID] = r, s.Node
 	return nil
 }
 

@@ -36,6 +36,7 @@ type Plan struct {
 
 	steps    map[*dag.Node]*Step
 	claims   map[ledger.Key]*Step      // who wants each object
+	holders  map[string]*dag.Node      // who has each record, by its ID
 	moved    map[string]schema.Address // by record ID, where moved takes it
 	renamed  map[ledger.Key]*schema.Record
 	made     map[string]bool // by place and label, the shared things that belay made
@@ -50,7 +51,8 @@ type Plan struct {
 func newPlan(in Input) *Plan {
 	return &Plan{
 		Input: in, Graph: &dag.Graph{}, Values: &Values{}, future: ledger.New(), facts: &survey{},
-		steps: map[*dag.Node]*Step{}, claims: map[ledger.Key]*Step{}, made: map[string]bool{}, provided: map[string]bool{},
+		steps: map[*dag.Node]*Step{}, claims: map[ledger.Key]*Step{}, holders: map[string]*dag.Node{},
+		made: map[string]bool{}, provided: map[string]bool{},
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/belay-run/belay/pipeline/internal/handle"
 	"github.com/belay-run/belay/schema"
@@ -73,7 +74,14 @@ func (p *Plan) preview(ctx context.Context) {
 			s.Inside, last[key].Change.Action = last[key], schema.Replace
 		}
 	}
-	handle.Each(p.Caller.Parallel, lasts, func(s *Step) { p.previewUndo(ctx, s) })
+	obstacles := byProvided(slices.DeleteFunc(slices.Clone(lasts), func(s *Step) bool { return s.Change.Action != schema.Delete }))
+	handle.Each(p.Caller.Parallel, lasts, func(s *Step) {
+		if found := s.displaced(obstacles); len(found) > 0 && s.Change.Action == schema.Create {
+			s.postpone("inspected at apply, once " + found[0].Change.Address.String() + " is gone")
+		} else {
+			p.previewUndo(ctx, s)
+		}
+	})
 }
 
 func (p *Plan) previewUndo(ctx context.Context, s *Step) {

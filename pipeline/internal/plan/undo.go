@@ -81,7 +81,7 @@ func (p *Plan) undoStep(ctx context.Context, e schema.Entry) *Step {
 		o.Record, o.Options = e.After.Record, schema.Fields{"undo": true}
 		s = stepFor(o)
 	}
-	s.Undoes, s.Unsettled, s.failure = &e, true, err
+	s.Undoes, s.Unsettled, s.failure, s.place = &e, true, err, r.Place
 	s.Change.Address, s.Change.Action, s.Change.Tags = e.Address, inverse(e), r.Tags
 	s.Change.Spec = cmp.Or(e.Before.Record, r).Spec
 	if s.Change.Action == schema.Move {

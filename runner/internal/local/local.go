@@ -14,15 +14,18 @@ import (
 )
 
 type machine struct {
-	dir   string
-	names sync.Map // nameKey → string, of users and groups
-	bulky sync.Map // schema.Content → wasmhost.Path, for Keep
+	dir     string
+	realDir func() string
+	names   sync.Map // nameKey → string, of users and groups
+	bulky   sync.Map // schema.Content → wasmhost.Path, for Keep
 
 	keeping sync.Mutex
 }
 
 // New returns the local machine. Relative paths and commands start at dir, which is absolute.
-func New(dir string) wasmhost.Machine { return &machine{dir: dir} }
+func New(dir string) wasmhost.Machine {
+	return &machine{dir: dir, realDir: sync.OnceValue(func() string { return findParent(dir).real })}
+}
 
 func (m *machine) Dir() string { return m.dir }
 

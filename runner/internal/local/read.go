@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -19,22 +21,28 @@ import (
 )
 
 func (m *machine) Stat(ctx context.Context, paths []wasmhost.Path) ([]wasmhost.FileInfo, error) {
-	infos := make([]wasmhost.FileInfo, len(paths))
+	infos, parents := make([]wasmhost.FileInfo, len(paths)), map[string]parent{}
 	for i, p := range paths {
 		err := at(p, false, func(t tree, name string) (err error) {
 			infos[i], err = m.describe(ctx, t, name)
 			return err
 		})
+		dir, base := filepath.Dir(p.Name), filepath.Base(p.Name)
+		if _, ok := parents[dir]; !ok {
+			parents[dir] = findParent(dir)
+		}
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case absent(err):
-			infos[i] = wasmhost.FileInfo{Missing: missingParents(p.Name)}
+			infos[i] = wasmhost.FileInfo{Missing: parents[dir].missing}
 		case err != nil:
 			infos[i] = wasmhost.FileInfo{Err: err}
+			continue
 		case infos[i].Content.Size > schema.MaxStored:
 			m.bulky.Store(infos[i].Content, p)
 		}
+		infos[i].Real = strings.TrimPrefix(filepath.Join(parents[dir].real, base), m.realDir()+"/")
 	}
 	return infos, nil
 }
@@ -62,14 +70,19 @@ func (m *machine) describe(ctx context.Context, t tree, name string) (wasmhost.F
 	return f, err
 }
 
-func missingParents(name string) (n int) {
-	for dir := filepath.Dir(name); dir != "/"; dir = filepath.Dir(dir) {
-		if info, err := os.Stat(dir); err == nil && info.IsDir() {
-			break
-		}
-		n++
+// A parent is the folder that holds a path, or is to hold it.
+type parent struct {
+	real    string // with no symlink in it
+	missing int    // how many of its last elements aren't directories
+}
+
+func findParent(dir string) parent {
+	if info, err := os.Stat(dir); dir == "/" || err == nil && info.IsDir() {
+		real, _ := filepath.EvalSymlinks(dir) // it can fail only if the folder has just gone
+		return parent{real: cmp.Or(real, dir)}
 	}
-	return n
+	above := findParent(filepath.Dir(dir))
+	return parent{filepath.Join(above.real, filepath.Base(dir)), above.missing + 1}
 }
 
 func hashFile(ctx context.Context, t tree, name string) (schema.Content, error) {

@@ -3,6 +3,8 @@
 
 belay_kept=${XDG_STATE_HOME:-${HOME:-/var/tmp}/.local/state}/belay/kept
 
+belay_home=$(pwd -P)
+
 belay_fail() {
 	printf '%s\n' "$*" >&2
 	exit 1
@@ -53,6 +55,11 @@ belay_look() {
 	belay_inside "$@" || missing=out
 	printf '%s\000' "$missing"
 	[ ! -L "$1" ] || readlink "$1"
+	printf '\000'
+	if cd -P "$dir" 2>/dev/null; then
+		real=${PWD%/}${1#"${dir%/}"}
+		printf '%s' "${real#"$belay_home"/}"
+	fi
 	printf '\000'
 }
 

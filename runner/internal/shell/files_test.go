@@ -52,6 +52,19 @@ func TestAnyNameAndContent(t *testing.T) {
 	})
 }
 
+func TestStatGivesTheRealPath(t *testing.T) {
+	eachShell(t, func(t *testing.T, m *Machine, dir string) {
+		must(t, errors.Join(os.Mkdir(dir+"/real", 0o700), os.Symlink("real", dir+"/link"), os.Symlink("/", dir+"/root")))
+		got, err := m.Stat(t.Context(), []wasmhost.Path{at(dir, "link"), at(dir, "link/a/b"), at(dir, "root/x"), at("/x")})
+		must(t, err)
+		for i, want := range []string{"link", "real/a/b", "/x", "/x"} {
+			if got[i].Real != want {
+				t.Errorf("path %d is %q, want %q", i, got[i].Real, want)
+			}
+		}
+	})
+}
+
 func TestStatTellsAbsentFromUnreadable(t *testing.T) {
 	eachShell(t, func(t *testing.T, m *Machine, dir string) {
 		must(t, errors.Join(os.WriteFile(dir+"/f", nil, 0o600), os.Symlink("no where\n", dir+"/link"), os.Symlink("loop", dir+"/loop")))

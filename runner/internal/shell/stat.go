@@ -77,14 +77,16 @@ func (l *link) statTogether(ctx context.Context, paths []wasmhost.Path) ([]wasmh
 		return nil, err
 	}
 	parts := strings.Split(string(a.out), "\x00")
-	if len(parts) != 2*len(paths)+2 {
+	if len(parts) != 3*len(paths)+2 {
 		return nil, fmt.Errorf("target %s: its shell could not list files: %s", l.name, a.complaint)
 	}
 	s := newSurvey(paths, parts[len(parts)-2], parts[len(parts)-1], a.complaint)
 	infos := make([]wasmhost.FileInfo, len(paths))
 	for i, p := range paths {
-		if infos[i], err = s.describe(p.Name, parts[2*i], parts[2*i+1]); err != nil {
+		if infos[i], err = s.describe(p.Name, parts[3*i], parts[3*i+1]); err != nil {
 			infos[i] = wasmhost.FileInfo{Err: pathError("stat", p, err)}
+		} else {
+			infos[i].Real = parts[3*i+2]
 		}
 	}
 	return infos, nil

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/belay-run/belay/wasmhost/sdk"
 )
@@ -85,6 +86,8 @@ func applyExec(h *sdk.Host, r *execRequest) (execState, error) {
 	s := execState{Outputs: execOutputs{strings.TrimSuffix(result.Stdout, "\n")}}
 	if result.Truncated {
 		s.Note = "it printed more than the limit on output, so stdout lacks its end"
+	} else if strings.ContainsRune(result.Stdout, utf8.RuneError) {
+		s.Note = "it printed bytes that aren't UTF-8 text, so stdout has \uFFFD in their place"
 	}
 	return s, err
 }

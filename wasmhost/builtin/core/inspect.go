@@ -71,8 +71,8 @@ func inspectEntry(h *sdk.Host, kind sdk.Kind, r *diskRequest, info sdk.FileInfo)
 	if !brief && r.Spec.State != "absent" {
 		s.Desired, s.Planned = &want, outputsOf(want)
 	}
-	if info.Relative != "" {
-		s.Identity = "path:" + info.Relative
+	if info.Real != "" {
+		s.Identity = "path:" + info.Real
 	}
 	if info.Kind == sdk.Absent {
 		for dir := r.Spec.Path; len(s.Makes) < info.Missing; {
