@@ -2,7 +2,6 @@ package shell
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"strings"
 	"syscall"
@@ -19,17 +18,6 @@ var causes = map[string]error{
 	"Read-only file system":     syscall.EROFS,
 	"Directory not empty":       wasmhost.ErrNotEmpty,
 	"Leads out":                 wasmhost.ErrEscapes,
-}
-
-// failure is nil if the script exited with 0.
-func (a answer) failure() error {
-	switch {
-	case a.status == 0:
-		return nil
-	case a.complaint == "":
-		return fmt.Errorf("exit status %d", a.status)
-	}
-	return complaintError(strings.TrimSpace(a.complaint))
 }
 
 func complaintError(complaint string) error {

@@ -1,13 +1,10 @@
 package shell
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"fmt"
 	"io"
 	"os/exec"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -36,13 +33,6 @@ type link struct {
 	jobs   sync.Map     // number → *job
 	serial atomic.Int64 // numbers the jobs
 	temps  atomic.Int64 // numbers the temporary files
-}
-
-// An answer is what one request printed, and how it ended.
-type answer struct {
-	out       []byte
-	status    int
-	complaint string
 }
 
 // run runs a script in a subshell and returns what it printed. It holds up the
@@ -146,38 +136,6 @@ func (l *link) await(ctx context.Context, reply <-chan answer) (answer, error) {
 		return answer{}, l.err
 	case <-ctx.Done():
 		return answer{}, context.Cause(ctx)
-	}
-}
-
-// readAnswers hands out each answer: its output, the mark, a status, a complaint, a NUL.
-func (l *link) readAnswers(r *bufio.Reader) {
-	var out []byte
-	mark, from := []byte(l.mark), 0
-	for {
-		piece, err := r.ReadSlice(0)
-		out = append(out, piece...)
-		if err == bufio.ErrBufferFull {
-			continue
-		} else if err != nil {
-			return
-		}
-		at := bytes.Index(out[from:], mark)
-		if at < 0 {
-			from = len(out)
-			continue
-		}
-		code, complaint, _ := strings.Cut(string(out[from+at+len(mark):len(out)-1]), " ")
-		status, err := strconv.Atoi(code)
-		if err != nil {
-			return // the program is no shell, and gave back what it was sent
-		}
-		select {
-		case reply := <-l.pending:
-			reply <- answer{out[:from+at], status, complaint}
-		default:
-			return
-		}
-		out, from = nil, 0
 	}
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"strconv"
-	"strings"
 
 	"github.com/belay-run/belay/wasmhost/sdk"
 )
@@ -32,30 +31,6 @@ type (
 	groupRequest = sdk.Request[groupSpec, groupFields]
 	groupState   = sdk.State[groupFields]
 )
-
-// readTable returns the lines of /etc/passwd or /etc/group by name. These are the
-// accounts that useradd and its kin can change; those of a directory service are not.
-func readTable(h *sdk.Host, path string, columns int) (map[string][]string, error) {
-	data, err := h.ReadFile(path)
-	rows := map[string][]string{}
-	for line := range strings.SplitSeq(string(data), "\n") {
-		if row := strings.Split(line, ":"); len(row) == columns && rows[row[0]] == nil {
-			rows[row[0]] = row
-		}
-	}
-	return rows, err
-}
-
-func readGroups(h *sdk.Host) (map[string]group, error) {
-	rows, err := readTable(h, "/etc/group", 4)
-	groups := map[string]group{}
-	for name, row := range rows {
-		if gid, err := strconv.Atoi(row[2]); err == nil {
-			groups[name] = group{gid, strings.FieldsFunc(row[3], func(c rune) bool { return c == ',' })}
-		}
-	}
-	return groups, err
-}
 
 func inspectGroups(h *sdk.Host, requests []*groupRequest) ([]groupState, error) {
 	groups, err := readGroups(h)

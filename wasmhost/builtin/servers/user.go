@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +14,7 @@ func init() {
 	sdk.Register("user", sdk.Resource[userSpec, userFields]{InspectAll: inspectUsers, Apply: applyUser, Delete: deleteUser})
 }
 
-// userFields are those that the spec sets. The Memory has them all, for undo.
+// userFields are those that the spec sets.
 type userFields struct {
 	Name    string    `json:"name"`
 	UID     *int      `json:"uid,omitempty"`
@@ -39,6 +38,7 @@ type userSpec struct {
 	System bool `json:"system"`
 }
 
+// A user is an account with all its fields. It is the Memory, from which undo makes it again.
 type user struct {
 	userFields
 	GID int `json:"gid"`
@@ -48,40 +48,6 @@ type (
 	userRequest = sdk.Request[userSpec, userFields]
 	userState   = sdk.State[userFields]
 )
-
-type accounts struct {
-	passwd map[string][]string
-	groups map[string]group
-}
-
-func readAccounts(h *sdk.Host) (accounts, error) {
-	passwd, err := readTable(h, "/etc/passwd", 7)
-	if err != nil {
-		return accounts{}, err
-	}
-	groups, err := readGroups(h)
-	return accounts{passwd, groups}, err
-}
-
-// user returns nil if there is none of that name.
-func (a accounts) user(name string) *user {
-	row := a.passwd[name]
-	if row == nil {
-		return nil
-	}
-	uid, _ := strconv.Atoi(row[2])
-	gid, _ := strconv.Atoi(row[3])
-	primary, others := row[3], []string{}
-	for _, groupName := range slices.Sorted(maps.Keys(a.groups)) {
-		if a.groups[groupName].GID == gid {
-			primary = groupName
-		}
-		if slices.Contains(a.groups[groupName].Members, name) {
-			others = append(others, groupName)
-		}
-	}
-	return &user{userFields{name, &uid, &primary, &others, &row[5], &row[6], &row[4]}, gid}
-}
 
 func inspectUsers(h *sdk.Host, requests []*userRequest) ([]userState, error) {
 	a, err := readAccounts(h)

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+// accounts are a machine's users and groups.
+type accounts struct {
+	passwd map[string][]string
+	groups map[string]group
+}
+
+func readAccounts(h *sdk.Host) (accounts, error) {
+	passwd, err := readTable(h, "/etc/passwd", 7)
+	if err != nil {
+		return accounts{}, err
+	}
+	groups, err := readGroups(h)
+	return accounts{passwd, groups}, err
+}
+
+// user returns nil if there is none of that name.
+func (a accounts) user(name string) *user {
+	row := a.passwd[name]
+	if row == nil {
+		return nil
+	}
+	uid, _ := strconv.Atoi(row[2])
+	gid, _ := strconv.Atoi(row[3])
+	primary, others := row[3], []string{}
+	for _, groupName := range slices.Sorted(maps.Keys(a.groups)) {
+		if a.groups[groupName].GID == gid {
+			primary = groupName
+		}
+		if slices.Contains(a.groups[groupName].Members, name) {
+			others = append(others, groupName)
+		}
+	}
+	return &user{userFields{name, &uid, &primary, &others, &row[5], &row[6], &row[4]}, gid}
+}
+
+// readTable returns the lines of /etc/passwd or /etc/group by name. These are the
+// accounts that useradd and its kin can change; those of a directory service are not.
+func readTable(h *sdk.Host, path string, columns int) (map[string][]string, error) {
+	data, err := h.ReadFile(path)
+	rows := map[string][]string{}
+	for line := range strings.SplitSeq(string(data), "\n") {
+		if row := strings.Split(line, ":"); len(row) == columns && rows[row[0]] == nil {
+			rows[row[0]] = row
+		}
+	}
+	return rows, err
+}
+
+func readGroups(h *sdk.Host) (map[string]group, error) {
+	rows, err := readTable(h, "/etc/group", 4)
+	groups := map[string]group{}
+	for name, row := range rows {
+		if gid, err := strconv.Atoi(row[2]); err == nil {
+			groups[name] = group{gid, strings.FieldsFunc(row[3], func(c rune) bool { return c == ',' })}
+		}
+	}
+	return groups, err
+}
