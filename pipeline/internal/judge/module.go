@@ -37,11 +37,14 @@ func (j *Judge) ask(ctx context.Context, r rule, subjects []subject) []schema.Vi
 }
 
 // masked hides secrets from a module, since nothing could find them again in its messages.
+// What will never be known in time gets a placeholder too.
 func masked(names schema.Fields) schema.Fields {
 	return names.Rewrite(func(leaf any) any {
 		switch leaf.(type) {
 		case schema.Secret, schema.Sealed:
 			return schema.Masked
+		case schema.Unknown:
+			return "(unknown)"
 		}
 		return leaf
 	})

@@ -24,7 +24,7 @@ func (j *Judge) decide(ctx context.Context, r rule, changes []change) []schema.V
 		case known && !matches:
 		case r.Use == nil:
 			violations = append(violations, r.assert(s, known)...)
-		case !known || schema.Holds[schema.Unknown](s.scope.Names):
+		case !known || !s.final && schema.Holds[schema.Unknown](s.scope.Names):
 			violations = append(violations, r.undecided(s))
 		default:
 			forModule = append(forModule, s)

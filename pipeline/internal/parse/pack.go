@@ -3,6 +3,7 @@ package parse
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"slices"
@@ -15,7 +16,8 @@ import (
 
 // LoadPack reads a policy pack as one document, with its modules. The pack is config.FS if
 // that is set, and otherwise the folder or file at config.Path. Of a folder it reads
-// the CUE, YAML and JSON files that keep accepts. The unit is nil if reading fails.
+// the files that keep accepts: CUE at its top, and YAML and JSON at any depth.
+// The unit is nil if reading fails.
 func LoadPack(ctx context.Context, config Config, keep func(name string) bool) (*Unit, schema.Diagnostics) {
 	l := &loader{Bundle: &Bundle{Config: config}}
 	names, err := l.openPack(keep)
@@ -52,7 +54,7 @@ func LoadPack(ctx context.Context, config Config, keep func(name string) bool) (
 		}
 	}
 	if root == nil && !l.problems.Failed() {
-		l.problems.Errorf(nil, "the policy pack %s has no policies", config.Path).Suggestion = "put them under policies: in a CUE, YAML or JSON file at its top"
+		l.problems.Errorf(nil, "the policy pack %s has no policies", config.Path).Suggestion = "put them under policies: in a CUE, YAML or JSON file"
 	}
 	if l.problems.Failed() {
 		return nil, l.problems.List()
@@ -72,11 +74,16 @@ func (l *loader) openPack(keep func(string) bool) (names []string, err error) {
 			return []string{name}, err
 		}
 	}
-	entries, err := afero.ReadDir(l.Files.fs, ".")
-	for _, entry := range entries {
-		if name := entry.Name(); !entry.IsDir() && name[0] != '.' && (isData(name) || path.Ext(name) == ".cue") {
+	err = afero.Walk(l.Files.fs, ".", func(name string, info fs.FileInfo, err error) error {
+		switch skipped := name != "." && path.Base(name)[0] == '.' || name == "cue.mod"; {
+		case err != nil:
+			return err
+		case skipped && info.IsDir():
+			return fs.SkipDir
+		case !skipped && !info.IsDir() && (isData(name) || path.Ext(name) == ".cue" && path.Dir(name) == "."):
 			names = append(names, name)
 		}
-	}
+		return nil
+	})
 	return slices.DeleteFunc(names, func(name string) bool { return !keep(name) }), err
 }

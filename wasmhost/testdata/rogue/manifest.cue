@@ -24,3 +24,8 @@ types: [=~"^(note|liar)$"]: {
 }
 types: note: description: "An honest file"
 types: liar: description: "A file that is never written"
+
+policies: prefix: #Spec: {
+	field:   *"path" | string
+	prefix!: string
+}

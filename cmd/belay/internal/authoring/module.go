@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -91,44 +90,8 @@ func Pack(wasmFile, manifestFile string) (*Module, error) {
 	return describe(wasmFile, data)
 }
 
-// Build compiles the Go package in dir, and packs its manifest in.
-func Build(ctx context.Context, dir string) (*Module, error) {
-	manifest := filepath.Join(dir, ManifestFile)
-	if _, _, err := readManifest(manifest); err != nil {
-		return nil, err
-	}
-	scratch, err := os.MkdirTemp("", "belay-build-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	bare := filepath.Join(scratch, "module.wasm")
-	// With these flags one toolchain gives the same bytes wherever it runs.
-	cmd := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", bare, ".")
-	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
-	if out, err := cmd.CombinedOutput(); errors.Is(err, exec.ErrNotFound) {
-		return nil, errors.New("building a handler needs Go 1.26 or later, and there is no go on the PATH")
-	} else if err != nil {
-		return nil, fmt.Errorf("go build in %s: %w\n%s", dir, err, strings.TrimSpace(string(out)))
-	}
-	return Pack(bare, manifest)
-}
-
 // Home is where a handler's folder keeps its module: beside its example.
 func Home(dir string, m *schema.Manifest) string { return filepath.Join(dir, "example", FileName(m)) }
-
-// Current returns the module of a handler's folder, built anew if that is in Go.
-func Current(ctx context.Context, dir string) (*Module, error) {
-	if len(filesIn(dir, ".go")) == 0 {
-		return Open(ctx, dir)
-	}
-	m, err := Build(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	return m, m.Save(Home(dir, m.Manifest))
-}
 
 // filesIn lists the files of a folder by how their names end; none if there is no folder.
 func filesIn(dir, suffix string) (files []string) {
