@@ -9,7 +9,8 @@ import (
 )
 
 // A Set is a list of patterns in which * matches any text and ? one character.
-// Brackets are plain text, because addresses are full of them.
+// Brackets are plain text, because addresses are full of them, and the quotes inside
+// them may be missing, because a shell takes those.
 type Set struct{ pattern *regexp.Regexp }
 
 // New compiles patterns. With none, the set matches nothing.
@@ -17,7 +18,7 @@ func New(patterns ...string) Set {
 	if len(patterns) == 0 {
 		return Set{}
 	}
-	wild := strings.NewReplacer(`\*`, `.*`, `\?`, `.`)
+	wild := strings.NewReplacer(`\*`, `.*`, `\?`, `.`, `\["`, `\["?`, `\[`, `\["?`, `"\]`, `"?\]`, `\]`, `"?\]`)
 	choices := make([]string, len(patterns))
 	for i, p := range patterns {
 		choices[i] = wild.Replace(regexp.QuoteMeta(strings.ToValidUTF8(p, "?")))

@@ -18,9 +18,13 @@ let Above = #"map(parents(spec.path), "leaf:" + #)"#
 // Adding a user makes a group of that name too.
 let Owners = #"(spec?.owner == nil ? [] : ["user:" + spec.owner]), (spec?.group == nil ? [] : ["group:" + spec.group, "user:" + spec.group])"#
 
+let Follows = #"concat(map(parents(spec.path), "dir:" + #), \#(Owners))"#
+
+// Where a symlink leads, as a list of at most one path.
+let Destination = #"(spec?.to == nil ? [] : take(parents((spec.to startsWith "/" ? "" : spec.path + "/../") + spec.to + "/_"), 1))"#
+
 types: [=~"^(file|directory|symlink)$"]: {
 	identity: #""path:" + spec.path"#
-	follows:  #"concat(map(parents(spec.path), "dir:" + #), \#(Owners))"#
 	absent:   #"spec?.state == "absent""#
 	cleans:   true
 }
@@ -56,6 +60,7 @@ types: file: {
 		size: int
 	}
 	oneOf: [["content", "source", "template"]]
+	follows:   Follows
 	provides:  #"concat(["leaf:" + spec.path], \#(Inside))"#
 	displaces: #"concat(["in:" + spec.path], \#(Above))"#
 	grants:    "{write: [spec.path], commands: \(Program.validate)}"
@@ -79,6 +84,7 @@ types: directory: {
 		state?: "present" | "absent"
 	}
 	#Outputs: {}
+	follows:   Follows
 	provides:  #"concat(["dir:" + spec.path], \#(Inside))"#
 	displaces: Above
 	grants:    "{write: [spec.path]}"
@@ -96,6 +102,7 @@ types: symlink: {
 	}
 	#Outputs: {}
 	rules: [{assert: #"spec?.to != nil || spec?.state == "absent""#, message: "a symlink needs to: what it points to"}]
+	follows:   #"concat(\#(Follows), flatten(map(\#(Destination), ["dir:" + #, "leaf:" + #, "in:" + #])))"#
 	provides:  #"concat(["dir:" + spec.path, "leaf:" + spec.path], \#(Inside))"#
 	displaces: #"concat(["in:" + spec.path], \#(Above))"#
 	grants:    "{write: [spec.path]}"
