@@ -17,7 +17,7 @@ func (r *run) pass(ctx context.Context, s *plan.Step, passage *plan.Passage) (no
 	}
 	if after := e.After.Record; after != nil && (s.Node != nil || e.Reruns) {
 		e.After.Record = r.journal.upToDate(after)
-		e.After.Record.Made = r.Unused(after) // a parent that has a resource of its own goes with that
+		e.After.Record.Made = r.InCare(after, passage.Object.Traits.Provides)
 	}
 	if !e.Acts {
 		s.Object.Record = e.After.Record

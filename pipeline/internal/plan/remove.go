@@ -153,14 +153,17 @@ func byProvided(steps []*Step) map[string][]*Step {
 }
 
 // Unused returns those of r's shared things that no resource provides.
-func (p *Plan) Unused(r *schema.Record) []string {
-	var unused []string
+func (p *Plan) Unused(r *schema.Record) []string { return p.InCare(r, nil) }
+
+// InCare returns those of r's shared things that it provides itself, as a package does,
+// or that no resource does. A parent folder that has a resource of its own goes with that.
+func (p *Plan) InCare(r *schema.Record, own []string) (labels []string) {
 	for _, label := range r.Made {
-		if !p.provided[labelAt(r.Place, label)] {
-			unused = append(unused, label)
+		if !p.provided[labelAt(r.Place, label)] || slices.Contains(own, label) {
+			labels = append(labels, label)
 		}
 	}
-	return unused
+	return labels
 }
 
 // deletes reports whether the step destroys an object that exists.
