@@ -28,7 +28,7 @@ func (r *run) machines(result *schema.Result) (lines []schema.MachineResult) {
 // machineStatus names what became of a machine, given how many of its steps had each outcome.
 func (r *run) machineStatus(name string, n map[schema.Outcome]int, run schema.Status) string {
 	givenUp := r.fleet.failed(name)
-	troubled := n[schema.Failed]+n[schema.Undone]+n[schema.UndoSkipped] > 0
+	troubled := run != schema.Succeeded && n[schema.Failed]+n[schema.Undone]+n[schema.UndoSkipped] > 0
 	cutShort := n[schema.Skipped] > 0 && run != schema.Succeeded && slices.ContainsFunc(r.fleet.steps[name], r.report.unfinished)
 	switch {
 	case n[schema.UndoFailed] > 0:
