@@ -111,11 +111,7 @@ func (p *Plan) finish(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return context.Cause(ctx)
 	}
-	for _, s := range p.Steps {
-		if s.failure != nil {
-			p.problems = append(p.problems, s.failure)
-		}
-	}
+	p.problems = append(p.problems, p.failures()...)
 	if err := p.Secrets.Error(gather(p.problems)); err != nil {
 		return err
 	}
