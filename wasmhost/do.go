@@ -14,7 +14,7 @@ import (
 
 const (
 	sideBySide = 8       // requests of one Do
-	batchBytes = 4 << 20 // of a request with several calls, well within a guest's memory
+	batchBytes = 2 << 20 // of a request with several calls; decoded, dense JSON takes 15 times as much
 	// batchPaths bounds a batch that reads files. Their cost is by the file, so several
 	// cores can share it, whereas one request to a server may answer for thousands.
 	batchPaths = 125

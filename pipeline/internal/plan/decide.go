@@ -137,6 +137,8 @@ func (p *Plan) noteDrift(ctx context.Context, s *Step) {
 	case o.Record.Fields == nil:
 		s.because(outside + ": it is back")
 		return
+	case s.Node.KeepEdits: // what changes is the bundle's doing
+		return
 	}
 	// A field that belay never set has not drifted.
 	var drifted []string

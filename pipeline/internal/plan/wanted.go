@@ -43,7 +43,6 @@ func (p *Plan) wanted(ctx context.Context, s *Step, reply schema.Reply) (schema.
 		for _, conflict := range conflicts {
 			s.refuse(schema.Conflict, conflict.String())
 		}
-		return want, nil
 	}
 	return p.Secrets.Mark(merged, want, reply.Current), nil
 }

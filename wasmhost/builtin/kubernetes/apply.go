@@ -14,7 +14,7 @@ const (
 )
 
 func apply(h *sdk.Host, r *request) (state, error) {
-	c, manifest, fields := connect(h), manifestOf(r.Spec), r.Desired.Clone()
+	c, manifest, fields := connect(h), manifestOf(r.Spec), r.Desired.Clone().DropNulls()
 	delete(fields, reinstall)
 	at, err := c.awaitKind(fields.Ref(), r.Options)
 	if err != nil {

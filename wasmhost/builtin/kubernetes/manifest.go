@@ -13,11 +13,11 @@ import (
 	"github.com/belay-run/belay/wasmhost/sdk"
 )
 
-// manifestOf returns a spec as it is sent: without what only the server or belay may
+// manifestOf turns a spec into what is sent: without what only the server or belay may
 // set, which `kubectl get -o yaml` leaves in it, and with a Secret's stringData as
 // data, since the server would never remove a key that was sent as stringData.
 func manifestOf(spec object.Object) object.Object {
-	m := spec.Clone()
+	m := spec.DropNulls() // in place, since a batch of definitions fills much of the memory
 	delete(m, "status")
 	for _, name := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "selfLink", "managedFields"} {
 		m.Remove("metadata", name)

@@ -10,34 +10,48 @@ import (
 	"github.com/belay-run/belay/wasmhost/sdk"
 )
 
+// previewBytes bounds the manifests whose results are in memory at once.
+const previewBytes = 512 << 10
+
 // preview asks the server, by dry runs, what it would make of the manifests.
 func (c *client) preview(surveys, all []*survey) {
-	if len(surveys) == 0 {
-		return
-	}
-	requests := make([]sdk.KubeRequest, len(surveys))
-	for i, s := range surveys {
-		requests[i] = s.dryRun(s.manifest, s.live)
-	}
-	responses, err := c.Kubernetes(requests...)
-	for i, s := range surveys {
-		if s.reply.Err = err; err != nil {
-			continue
+	for rest := surveys; len(rest) > 0; {
+		var requests []sdk.KubeRequest
+		for size := 0; size < previewBytes && len(requests) < len(rest); {
+			s := rest[len(requests)]
+			r := s.dryRun(s.manifest, s.live)
+			requests, size = append(requests, r), size+len(r.Body)
 		}
-		for _, warning := range responses[i].Warnings {
-			s.note(warning)
-		}
-		if s.reply.Err = failure(responses[i]); s.reply.Err == nil {
-			s.desire(responses[i].Object)
-			for _, conflict := range conflicts(s.live, responses[i].Object) {
-				s.settle(conflict)
+		responses, err := c.Kubernetes(requests...)
+		for i, s := range rest[:len(requests)] {
+			if s.reply.Err = err; err == nil {
+				s.previewed(responses[i])
 			}
 		}
+		rest = rest[len(requests):]
 	}
 	// What a rejection means depends on what becomes of the other objects.
 	for _, s := range surveys {
 		if rejection, ok := errors.AsType[*statusError](s.reply.Err); ok {
 			s.reply.Err = scrubbed(c.rejected(s, rejection, all), s.manifest)
+		}
+	}
+}
+
+func (s *survey) previewed(response sdk.KubeResponse) {
+	for _, warning := range response.Warnings {
+		s.note(warning)
+	}
+	if s.reply.Err = failure(response); s.reply.Err != nil {
+		return
+	}
+	s.desire(response.Object)
+	for _, conflict := range conflicts(s.live, response.Object) {
+		s.settle(conflict)
+	}
+	for _, kept := range []object.Object{s.current, s.manifest} {
+		if s.desired.Equal(kept) {
+			s.desired = kept // so that the response can be let go
 		}
 	}
 }
@@ -51,7 +65,7 @@ func (s *survey) dryRun(manifest, live object.Object) sdk.KubeRequest {
 // desire takes the desired fields from a dry run's result.
 func (s *survey) desire(result object.Object) {
 	layout := fieldset.Layout(result)
-	s.desired = fieldset.SetBy(s.manifest, layout).Project(result, s.manifest).Clone()
+	s.desired = fieldset.SetBy(s.manifest, layout).Project(result, s.manifest).DropNulls()
 	if s.live != nil {
 		layout.Align(s.desired, s.current)
 	}

@@ -103,7 +103,28 @@ func (o Object) Remove(path ...string) {
 	delete(o, path[0])
 }
 
-// Clone returns a deep copy without nulls, which mean nothing to an apply.
+// DropNulls removes the members that are null, which mean nothing to an apply, and returns o.
+func (o Object) DropNulls() Object {
+	dropNulls(map[string]any(o))
+	return o
+}
+
+func dropNulls(v any) {
+	switch v := v.(type) {
+	case map[string]any:
+		for name, member := range v {
+			if dropNulls(member); member == nil {
+				delete(v, name)
+			}
+		}
+	case []any:
+		for _, item := range v {
+			dropNulls(item)
+		}
+	}
+}
+
+// Clone returns a deep copy.
 func (o Object) Clone() Object {
 	if o == nil {
 		return nil
@@ -116,9 +137,7 @@ func clone(v any) any {
 	case map[string]any:
 		members := make(map[string]any, len(v))
 		for name, member := range v {
-			if member != nil {
-				members[name] = clone(member)
-			}
+			members[name] = clone(member)
 		}
 		return members
 	case []any:
