@@ -41,7 +41,7 @@ func (p *Plan) stepsByChild() map[string][]*Step {
 	inside := map[string][]*Step{}
 	for _, s := range p.Steps {
 		if s.Within("") {
-			for child := range lineage(s.Change.Address.Child) {
+			for child := range lineage(s.child()) {
 				inside[child] = append(inside[child], s)
 			}
 		}

@@ -133,9 +133,13 @@ func union(lists ...[]string) []string {
 
 // Within reports whether the step belongs to this child, or to one below it. All belong to the root.
 func (s *Step) Within(child string) bool {
-	a := s.Change.Address
+	return (s.Change.Address.Name != "" || s.AfterHook != nil) && (child == "" || (schema.Address{Name: s.child()}).In(child))
+}
+
+// child returns the child that the step belongs to. A whole stands for the one that its parts are in.
+func (s *Step) child() string {
 	if len(s.Parts) > 0 {
-		a = s.Parts[0].Address // a whole stands for the child that its parts are in
+		return s.Parts[0].Address.Child
 	}
-	return (a.Name != "" || s.AfterHook != nil) && (child == "" || (schema.Address{Name: a.Child}).In(child))
+	return s.Change.Address.Child
 }
