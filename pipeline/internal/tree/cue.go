@@ -121,7 +121,9 @@ func (c *CUE) value(v cue.Value, data, place, parent *Node, depth int) *Node {
 		}
 	default:
 		scalar(n, v, syntax)
-		c.size += len(n.Text)
+		if c.size += len(n.Text); n.Kind == Float && n.Value() == nil {
+			c.Problems.Errorf(n, "the number %s is out of range", n.Text).Path = ""
+		}
 	}
 	return n
 }

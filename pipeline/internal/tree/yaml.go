@@ -54,20 +54,6 @@ func readYAML(f *File) ([]*Node, schema.Diagnostics) {
 	return documents, nil
 }
 
-// repeats reports whether a map has this very member already. It searches, so it passes over large maps.
-func repeats(n, key, value *Node) bool {
-	return len(n.Keys) <= 1000 && n.Get(key.Text) != nil && schema.Equal(n.Get(key.Text).Value(), value.Value())
-}
-
-func hasKey(y *yaml.Node, name string) bool {
-	for i := 0; y.Kind == yaml.MappingNode && i < len(y.Content); i += 2 {
-		if y.Content[i].Value == name {
-			return true
-		}
-	}
-	return false
-}
-
 func (r *yamlReader) value(y *yaml.Node, parent *Node, depth int) *Node {
 	if y.Kind == yaml.AliasNode {
 		return r.alias(y, depth)
@@ -152,49 +138,4 @@ func scalarKind(y *yaml.Node) Kind {
 		return String // .inf and .nan, which JSON can't carry
 	}
 	return kind
-}
-
-func (r *yamlReader) members(n *Node, y *yaml.Node, depth int) {
-	n.Kind, n.Keys, n.Items = Map, make([]*Node, 0, len(y.Content)/2), make([]*Node, 0, len(y.Content)/2)
-	var merged []*Node
-	for i := 0; i < len(y.Content); i += 2 {
-		key, value := r.value(y.Content[i], n, depth+1), r.value(y.Content[i+1], n, depth+1)
-		switch {
-		case y.Content[i].Tag == "!!merge":
-			merged = append(merged, value.Elements()...)
-		case key.Kind >= List:
-			d := r.problems.Errorf(r.file.At(key.Line, key.Column), "a key must be a string, and this is %v", key.Kind)
-			d.Suggestion = "an expression is written ${{ … }}; text that starts with { or [ needs quotes"
-		case r.manifest && !r.stopped && repeats(n, key, value):
-			// Templates often say the same thing twice, and kubectl lets them.
-		default:
-			n.Keys, n.Items = append(n.Keys, key), append(n.Items, value)
-		}
-	}
-	if !r.stopped {
-		checkKeys(n, &r.problems)
-		r.merge(n, merged)
-	}
-}
-
-// merge adds what << brings in. A map's own keys win, and then the earlier sources.
-func (r *yamlReader) merge(n *Node, sources []*Node) {
-	if sources == nil {
-		return
-	}
-	has := map[string]bool{}
-	for _, key := range n.Keys {
-		has[key.Text] = true
-	}
-	for _, source := range sources {
-		if source.Kind != Map {
-			r.problems.Errorf(r.file.At(source.Line, source.Column), "<< takes maps, and this is %v", source.Kind)
-		}
-		for key, value := range source.Members() {
-			if !has[key.Text] {
-				has[key.Text] = true
-				n.Keys, n.Items = append(n.Keys, key), append(n.Items, value)
-			}
-		}
-	}
 }
