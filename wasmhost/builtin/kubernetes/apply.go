@@ -71,8 +71,8 @@ func (c *client) writeObject(r *request, at object.Ref, fields object.Object) (l
 		}
 		if r.Purpose == sdk.ToRestore {
 			live, err = c.restore(r, live, fields)
-		} else if err = c.inherit(live); err == nil {
-			live, err = c.put(stamped(fields, stampsFor(live, fields, r.Options)))
+		} else if live, err = c.inherit(live); err == nil {
+			live, err = c.put(live, stamped(fields, stampsFor(live, fields, r.Options)))
 		}
 		if err == nil && live.Terminating() {
 			// The write has landed on a predecessor whose deletion nobody waited for.
@@ -88,8 +88,11 @@ func (c *client) writeObject(r *request, at object.Ref, fields object.Object) (l
 	return live, err
 }
 
-// put applies an object. It is forced, since the plan has settled any conflict.
-func (c *client) put(body object.Object) (object.Object, error) {
+// put applies an object over the live one, if any. It is forced, since the plan has settled any conflict.
+func (c *client) put(live, body object.Object) (object.Object, error) {
+	if err := c.claimLeftovers(live, body); err != nil {
+		return nil, err
+	}
 	var response sdk.KubeResponse
 	var err error
 	_, _ = poll(maxLag, func() (bool, error) {

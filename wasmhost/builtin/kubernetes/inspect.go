@@ -145,4 +145,3 @@ func (s *survey) asLeft() bool {
 	r := s.Record
 	return r != nil && r.SameSpec && r.Fields != nil && s.Options.Edits != "keep" && recall(r.Memory).Exact && s.current.Equal(*r.Fields)
 }
-

@@ -37,10 +37,10 @@ func heldBy(live object.Object, match func(fieldset.Manager) bool) fieldset.Set 
 }
 
 // fieldsOf returns the part of a live object that is belay's business: what the
-// manifest sets, what belay has set before, and what it would inherit from kubectl.
+// manifest sets, what belay has set before, and what it would inherit or remove.
 func fieldsOf(live, manifest object.Object) object.Object {
 	layout := fieldset.Layout(live)
-	set := fieldset.SetBy(manifest, layout).Union(fieldset.Owned(fieldset.Of(live), isBelay)).Union(inheritance(live))
+	set := fieldset.SetBy(manifest, layout).Union(fieldset.Owned(fieldset.Of(live), isBelay)).Union(inheritance(live)).Union(leftovers(live, manifest))
 	return unstamped(set.Within(layout).Project(live, manifest), manifest, stampsOn(live))
 }
 
@@ -63,10 +63,10 @@ func inheritance(live object.Object) fieldset.Set {
 
 // inherit makes belay the manager of kubectl's fields, so that the next apply removes
 // those that the bundle doesn't set, and kubectl's annotation with them.
-func (c *client) inherit(live object.Object) error {
+func (c *client) inherit(live object.Object) (object.Object, error) {
 	managers := fieldset.Of(live)
 	if live.Annotation(ownerStamp) != "" || !slices.ContainsFunc(managers, isKubectlApply) {
-		return nil
+		return live, nil
 	}
 	fields := inheritance(live).Union(fieldset.Owned(managers, isBelay))
 	if live.Annotation(lastApplied) != "" {
@@ -75,9 +75,11 @@ func (c *client) inherit(live object.Object) error {
 		fields = fields.Union(fieldset.SetBy(annotation, nil))
 	}
 	managers = slices.DeleteFunc(managers, func(m fieldset.Manager) bool { return isBelay(m) || isKubectlApply(m) })
-	heir := fieldset.Manager{Name: manager, Operation: "Apply", APIVersion: live.Text("apiVersion"), Fields: fields}
-	_, err := c.setManagers(live, append(managers, heir))
-	return err
+	return c.setManagers(live, append(managers, belayManaging(fields, live)))
+}
+
+func belayManaging(fields fieldset.Set, live object.Object) fieldset.Manager {
+	return fieldset.Manager{Name: manager, Operation: "Apply", APIVersion: live.Text("apiVersion"), Fields: fields}
 }
 
 // setManagers fails with 409 if the object has changed since it was read.

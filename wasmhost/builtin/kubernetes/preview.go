@@ -76,6 +76,7 @@ func (c *client) rejected(s *survey, e *statusError, all []*survey) error {
 	switch {
 	case s.live != nil && e.onlyImmutable():
 		return c.previewReplacement(s, e)
+	case e.onlyLeftovers() && leftovers(s.live, s.manifest) != nil:
 	case s.live != nil && slices.ContainsFunc(all, s.isRedefinedBy):
 		s.reply.Later = "this run changes the definition of its kind"
 	case slices.ContainsFunc(all, s.isRedefinedBy):

@@ -24,7 +24,7 @@ func (c *client) restore(r *request, live, fields object.Object) (object.Object,
 	if was.LastApplied != nil {
 		body.Set(was.LastApplied, "metadata", "annotations", lastApplied)
 	}
-	restored, err := c.put(body)
+	restored, err := c.put(live, body)
 	if err != nil || live == nil || was.Managers == nil {
 		return restored, err
 	}

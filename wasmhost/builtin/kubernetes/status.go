@@ -29,6 +29,11 @@ type statusError struct {
 
 func (e *statusError) Error() string { return e.message }
 
+// allCauses reports whether the server gave causes, and all pass the test.
+func (e *statusError) allCauses(test func(object.Object) bool) bool {
+	return len(e.causes) > 0 && !slices.ContainsFunc(e.causes, func(cause object.Object) bool { return !test(cause) })
+}
+
 func failure(r sdk.KubeResponse) error {
 	if r.Status < 300 {
 		return nil
@@ -65,8 +70,8 @@ var immutableWords = []string{
 }
 
 func (e *statusError) onlyImmutable() bool {
-	return e.code == invalid && len(e.causes) > 0 && !slices.ContainsFunc(e.causes, func(cause object.Object) bool {
-		return !containsAny(strings.ToLower(cause.Text("message")), immutableWords...)
+	return e.code == invalid && e.allCauses(func(cause object.Object) bool {
+		return containsAny(strings.ToLower(cause.Text("message")), immutableWords...)
 	})
 }
 
@@ -77,8 +82,8 @@ func containsAny(text string, parts ...string) bool {
 // onlyTheTwins reports whether a twin was refused just for being one: for its name, or
 // for an address, port or quota that the original still holds.
 func (e *statusError) onlyTheTwins() bool {
-	return strings.Contains(e.message, "exceeded quota") || len(e.causes) > 0 && !slices.ContainsFunc(e.causes, func(cause object.Object) bool {
-		return cause.Text("field") != "metadata.name" && !strings.Contains(cause.Text("message"), "already allocated")
+	return strings.Contains(e.message, "exceeded quota") || e.allCauses(func(cause object.Object) bool {
+		return cause.Text("field") == "metadata.name" || strings.Contains(cause.Text("message"), "already allocated")
 	})
 }
 
