@@ -20,13 +20,21 @@ belay_kill() {
 	kill -s KILL -- "-$1" || kill -KILL "-$1"
 } 2>/dev/null
 
+# belay_abandon JOB kills the job's command and says so, since its relays are dying too.
+belay_abandon() {
+	trap '' TERM
+	belay_kill $!
+	belay_report "$1" lost -
+	exit
+}
+
 # belay_job JOB FEED SCRIPT runs a script that ends in a command, with the output of FEED
 # as its input. The mark ends each of its streams, which a daemon may hold open for good.
 belay_job() {
 	exec </dev/null >/dev/null 2>&1 8>&-
 	{
 		{
-			trap 'belay_kill $!; belay_report "$1" lost -; exit' TERM
+			trap "belay_abandon $1" TERM
 			(exec 7>&- 9>&- && eval "$2") | (
 				exec 2>&7 7>&- 9>&-
 				trap - INT QUIT
