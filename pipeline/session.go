@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	defaultParallel     = 16
+	defaultParallel     = 24
 	defaultReadyTimeout = 5 * time.Minute
 	defaultCRDTimeout   = time.Minute
 )

@@ -44,7 +44,7 @@ type PlanOptions struct {
 	Annotations      map[string]string // the same
 	AllowScaleToZero bool
 
-	Parallel        int           // default the bundle's setting, else 16
+	Parallel        int           // default the bundle's setting, else 24
 	ResourceTimeout time.Duration // for resources with no timeout; default none
 	ReadyTimeout    time.Duration // for waits with no timeout; default 5m
 	ReadyInterval   time.Duration // for waits with no interval; default 50ms, growing to 2s

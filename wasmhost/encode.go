@@ -35,12 +35,19 @@ func (h *headers) of(op schema.Op, call *schema.Call) (string, error) {
 func encodeHeader(op schema.Op, call *schema.Call) (string, error) {
 	options := map[string]any{"target": cmp.Or(call.Target.Name, schema.Local)}
 	maps.Copy(options, new(encoder).object(call.Options))
+	maps.DeleteFunc(options, unset)
 	line, err := json.Marshal(struct {
 		Op      schema.Op      `json:"op"`
 		Name    string         `json:"name"`
 		Options map[string]any `json:"options"`
 	}{op, call.Name, options})
 	return string(line), err
+}
+
+// unset reports whether an option says no more than its absence does.
+func unset(_ string, v any) bool {
+	members, isObject := v.(map[string]any)
+	return isObject && len(members) == 0 || v == "" || v == false
 }
 
 type wireCall struct {

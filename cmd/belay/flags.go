@@ -46,7 +46,7 @@ func (a *app) liveFlags(cmd *cobra.Command) {
 	f.text(&a.opts.Cluster.Context, "context", "NAME", "for targets that name none (default: the current one)")
 	f.text(&a.opts.Cluster.Namespace, "namespace", "NAME", "for objects that name none")
 	f = flagSet{cmd, "Limits"}
-	f.number(&a.opts.Parallel, "parallel", 1, "work on this many resources at once (default 16)")
+	f.number(&a.opts.Parallel, "parallel", 1, "work on this many resources at once (default 24)")
 	f.duration(&a.opts.ResourceTimeout, "resource-timeout", "bound each attempt of a resource with no timeout")
 }
 
@@ -102,7 +102,7 @@ func (a *app) runFlags(cmd *cobra.Command) {
 	f = flagSet{cmd, "Limits"}
 	f.number(&a.opts.Retry, "retry", 0, "extra attempts for resources with no retry")
 	f.duration(&a.opts.Timeout, "timeout", "bound the run, less its rollback")
-	f.duration(&a.opts.RollbackTimeout, "rollback-timeout", "bound a rollback (default 60s)")
+	f.duration(&a.opts.RollbackTimeout, "rollback-timeout", "bound a rollback (default 60s, for each batch of a rollout)")
 	f.duration(&a.opts.ReadyTimeout, "ready-timeout", "bound each wait with no timeout (default 5m)")
 	f.duration(&a.opts.ReadyInterval, "ready-interval", "pause between looks (default 50ms, growing to 2s)")
 	f.duration(&a.opts.CRDTimeout, "crd-timeout", "bound a custom resource's wait for its CRD (default 60s)")

@@ -14,7 +14,7 @@ type Request[S, F any] struct {
 	Current *F              `json:"current,omitempty"` // apply, delete: as just inspected; nil if absent
 	Desired *F              `json:"desired,omitempty"` // apply: the fields to give it
 	Memory  json.RawMessage `json:"memory,omitempty"`  // apply, delete: from the inspection that goes with them
-	Made    []string        `json:"made,omitempty"`    // delete, clean: labels from Makes that may go too
+	Made    []string        `json:"made,omitempty"`    // labels from Makes that may go, if nothing else uses them
 	Subject json.RawMessage `json:"subject,omitempty"` // on removal: {"leaving": […]}, what goes with it
 
 	Options *Options `json:"-"`

@@ -17,19 +17,25 @@ func Register(name string, h Handler) { handlers[key{h.kind(), name}] = h }
 
 // A batch is one request from the host: a header line, and a line for each call.
 type batch struct {
-	Op      string  `json:"op"`
-	Name    string  `json:"name"`
-	Options Options `json:"options"`
-
+	header
 	calls [][]byte
 	host  *Host
 	reply func([]byte)
 }
 
+type header struct {
+	Op      string  `json:"op"`
+	Name    string  `json:"name"`
+	Options Options `json:"options"`
+}
+
 func serve(request []byte, host *Host, reply func([]byte)) {
-	lines := bytes.Split(bytes.TrimSuffix(request, []byte("\n")), []byte("\n"))
-	b := &batch{calls: lines[1:], host: host, reply: reply}
-	if err := b.dispatch(lines[0]); err != nil {
+	first, rest, _ := bytes.Cut(request, []byte("\n"))
+	b := &batch{host: host, reply: reply}
+	for line := range bytes.Lines(rest) {
+		b.calls = append(b.calls, bytes.TrimSuffix(line, []byte("\n")))
+	}
+	if err := b.dispatch(first); err != nil {
 		for range b.calls {
 			b.answer(nil, err)
 		}
@@ -49,8 +55,8 @@ func kinds(op string) []string {
 	return []string{"type"}
 }
 
-func (b *batch) dispatch(header []byte) error {
-	if err := wire.Decode(header, b); err != nil {
+func (b *batch) dispatch(first []byte) error {
+	if err := wire.Decode(first, &b.header); err != nil {
 		return err
 	}
 	for _, kind := range kinds(b.Op) {

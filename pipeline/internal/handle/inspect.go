@@ -3,6 +3,7 @@ package handle
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -43,31 +44,42 @@ func batchSize(o Object) int {
 
 // InspectAll inspects objects in as few calls as suits them.
 func (c *Caller) InspectAll(ctx context.Context, purpose schema.Purpose, objects []Object) []schema.Reply {
-	var batches [][]int
-	open := map[laneKey]int{}
-	for i, o := range objects {
-		key := keyOf(o, purpose)
-		if at, ok := open[key]; ok && !c.alone(o) && len(batches[at]) < batchSize(o) {
-			batches[at] = append(batches[at], i)
-			continue
-		}
-		if !c.alone(o) {
-			open[key] = len(batches)
-		}
-		batches = append(batches, []int{i})
-	}
-
 	replies := make([]schema.Reply, len(objects))
-	Each(c.Parallel, batches, func(batch []int) {
-		members := make([]Object, len(batch))
-		for j, i := range batch {
-			members[j] = objects[i]
-		}
-		for j, reply := range c.inspect(ctx, purpose, members) {
-			replies[batch[j]] = reply
+	Each(c.Parallel, c.strands(purpose, objects), func(strand []int) {
+		for batch := range slices.Chunk(strand, batchSize(objects[strand[0]])) {
+			members := make([]Object, len(batch))
+			for j, i := range batch {
+				members[j] = objects[i]
+			}
+			for j, reply := range c.inspect(ctx, purpose, members) {
+				replies[batch[j]] = reply
+			}
 		}
 	})
 	return replies
+}
+
+// strands divides the objects' indexes into lists to work on side by side. Those that
+// may share calls get at most a list for each core: more would only start more instances.
+func (c *Caller) strands(purpose schema.Purpose, objects []Object) (strands [][]int) {
+	var lanes [][]int
+	found := map[laneKey]int{}
+	for i, o := range objects {
+		key := keyOf(o, purpose)
+		switch at, ok := found[key]; {
+		case c.alone(o):
+			strands = append(strands, []int{i})
+		case ok:
+			lanes[at] = append(lanes[at], i)
+		default:
+			found[key], lanes = len(lanes), append(lanes, []int{i})
+		}
+	}
+	for _, lane := range lanes {
+		share := len(lane)/max(runtime.GOMAXPROCS(0), 2) + 1
+		strands = slices.AppendSeq(strands, slices.Chunk(lane, max(share, batchSize(objects[lane[0]]))))
+	}
+	return strands
 }
 
 // Each calls f for all items, at most parallel at a time.

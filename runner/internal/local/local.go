@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -17,6 +16,7 @@ type machine struct {
 	dir     string
 	realDir func() string
 	names   sync.Map // nameKey → string, of users and groups
+	syncs   sync.Map // directory → *sharedSync
 	bulky   sync.Map // schema.Content → wasmhost.Path, for Keep
 
 	keeping sync.Mutex
@@ -112,17 +112,4 @@ func named(err error) error {
 // absent reports whether err says that nothing is there, as opposed to that it can't be read.
 func absent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
-// syncParent makes a change to the directory that holds name durable. One that can
-// be written but not read, or whose file system can't sync directories, goes without.
-func syncParent(t tree, name string) error {
-	dir, err := t.OpenFile(filepath.Dir(name), os.O_RDONLY, 0)
-	if err == nil {
-		err = errors.Join(dir.Sync(), dir.Close())
-	}
-	if absent(err) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
-		return nil
-	}
-	return err
 }

@@ -22,6 +22,7 @@ type write struct {
 	name, temp string
 	owner      owner
 	old        fs.FileInfo // nil if nothing is there
+	parent     *sharedSync
 }
 
 func (m *machine) Write(ctx context.Context, asked wasmhost.Write) error {
@@ -29,8 +30,9 @@ func (m *machine) Write(ctx context.Context, asked wasmhost.Write) error {
 	if err != nil {
 		return err
 	}
+	parent, _ := m.syncs.LoadOrStore(filepath.Dir(asked.Path.Name), new(sharedSync))
 	return at(asked.Path, true, func(t tree, name string) error {
-		w := write{Write: asked, tree: t, name: name, temp: filepath.Join(filepath.Dir(name), asked.Temp), owner: owner}
+		w := write{Write: asked, tree: t, name: name, temp: filepath.Join(filepath.Dir(name), asked.Temp), owner: owner, parent: parent.(*sharedSync)}
 		if w.old, err = t.Lstat(name); absent(err) {
 			err = makeDirs(t, filepath.Dir(name))
 		}
@@ -67,10 +69,7 @@ func (w *write) directory() error {
 }
 
 func (w *write) byWayOfTemp(fill func() error) error {
-	err := remove(w.tree, w.temp)
-	if err == nil {
-		err = fill()
-	}
+	err := fill()
 	if err == nil && w.old != nil && w.old.IsDir() {
 		err = remove(w.tree, w.name)
 	}
@@ -81,18 +80,31 @@ func (w *write) byWayOfTemp(fill func() error) error {
 		_ = w.tree.Remove(w.temp) // the first failure is the news
 		return err
 	}
-	return syncParent(w.tree, w.name)
+	return w.parent.share(func() error { return syncParent(w.tree, w.name) })
+}
+
+// makeTemp gets past what an earlier attempt of the step has left.
+func (w *write) makeTemp(create func() error) error {
+	err := create()
+	if errors.Is(err, fs.ErrExist) && w.tree.Remove(w.temp) == nil {
+		err = create()
+	}
+	return err
 }
 
 func (w *write) symlink() error {
-	if err := w.tree.Symlink(w.To, w.temp); err != nil {
+	if err := w.makeTemp(func() error { return w.tree.Symlink(w.To, w.temp) }); err != nil {
 		return err
 	}
 	return w.owner.give(w.tree, w.temp)
 }
 
 func (w *write) file(ctx context.Context) error {
-	f, err := w.tree.OpenFile(w.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	var f *os.File
+	err := w.makeTemp(func() (err error) {
+		f, err = w.tree.OpenFile(w.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o600)
+		return err
+	})
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 type storedBlob struct {
 	Fields schema.Fields  `json:"of"` // one member, "content", which may be secret
 	Chunks int            `json:"chunks,omitempty"`
+	Rest   []byte         `json:"rest,omitempty"` // what follows the chunks, if it is too short to be worth a row
 	On     *schema.Target `json:"on,omitempty"`
 }
 
@@ -54,7 +55,7 @@ func (s *Store) chunks(id string) (*chunkReader, error) {
 	if len(blobs) == 0 {
 		return nil, err
 	}
-	return &chunkReader{store: s, id: id, count: blobs[0].Chunks}, nil
+	return &chunkReader{store: s, id: id, count: blobs[0].Chunks, last: blobs[0].Rest}, nil
 }
 
 // A chunkReader holds one chunk at a time, and the connection only while it fetches one.
@@ -62,10 +63,13 @@ type chunkReader struct {
 	store       *Store
 	id          string
 	next, count int
-	rest        []byte
+	rest, last  []byte
 }
 
 func (r *chunkReader) Read(p []byte) (int, error) {
+	if len(r.rest) == 0 && r.next == r.count {
+		r.rest, r.last = r.last, nil
+	}
 	if len(r.rest) == 0 {
 		if r.next == r.count {
 			return 0, io.EOF

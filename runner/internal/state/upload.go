@@ -14,7 +14,10 @@ import (
 	"github.com/belay-run/belay/schema"
 )
 
-const chunkSize = 1 << 20
+const (
+	chunkSize = 1 << 20
+	maxRest   = 1 << 10
+)
 
 // uploads remembers which blobs are stored, and makes the commits that bring the
 // same new one take turns.
@@ -111,7 +114,7 @@ func (s *Store) addBlob(ctx context.Context, e *encoder, id string, b schema.Blo
 	}
 	switch {
 	case b.Open != nil:
-		stored.Chunks, err = s.addChunks(ctx, e, id, b)
+		stored.Chunks, stored.Rest, err = s.addChunks(ctx, e, id, b)
 	case b.On != nil:
 		stored.On = b.On
 	default:
@@ -123,33 +126,33 @@ func (s *Store) addBlob(ctx context.Context, e *encoder, id string, b schema.Blo
 
 // addChunks stores full chunks as it reads them, and leaves the last for e. They
 // count for nothing until the blob's own row is there.
-func (s *Store) addChunks(ctx context.Context, e *encoder, id string, b schema.Blob) (chunks int, err error) {
+func (s *Store) addChunks(ctx context.Context, e *encoder, id string, b schema.Blob) (chunks int, rest []byte, err error) {
 	var checked schema.Contents // its readers fail on bytes that don't match the digest
 	checked.Add(b.Content, b.Open)
 	source, err := checked.Open(ctx, b.Content)
 	if err != nil {
-		return 0, err
+		return 0, nil, err
 	}
 	defer func() { err = errors.Join(err, source.Close()) }()
 	var r io.Reader = source
 	if b.Secret {
 		identity, _ := s.keys.find() // blobID has found it
 		if r, err = age.EncryptReader(r, identity.Recipient()); err != nil {
-			return 0, err
+			return 0, nil, err
 		}
 	}
 	for ; ; chunks++ {
 		data, err := io.ReadAll(io.LimitReader(r, chunkSize))
-		if err != nil || len(data) == 0 {
-			return chunks, err
+		if err != nil || len(data) <= maxRest {
+			return chunks, data, err
 		}
 		chunk := row{chunkTable, key{id, chunks}, data}
 		if len(data) < chunkSize {
 			e.rows = append(e.rows, chunk)
-			return chunks + 1, nil
+			return chunks + 1, nil, nil
 		}
 		if err := errors.Join(ctx.Err(), s.writer.write(chunk)); err != nil {
-			return chunks, err
+			return chunks, nil, err
 		}
 	}
 }

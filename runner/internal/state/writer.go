@@ -2,6 +2,7 @@ package state
 
 import (
 	"errors"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -63,6 +64,7 @@ func (w *writer) run() {
 }
 
 func (w *writer) gather(first request) []request {
+	runtime.Gosched() // steps that are ready to run may be about to commit too
 	for group := []request{first}; ; {
 		select {
 		case next := <-w.requests:

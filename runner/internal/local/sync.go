@@ -1,0 +1,47 @@
+package local
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"syscall"
+)
+
+// syncParent makes a change to the directory that holds name durable. One that can
+// be written but not read, or whose file system can't sync directories, goes without.
+func syncParent(t tree, name string) error {
+	dir, err := t.OpenFile(filepath.Dir(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err == nil {
+		err = errors.Join(dir.Sync(), dir.Close())
+	}
+	if absent(err) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
+}
+
+// A sharedSync lets one sync of a directory serve all the changes that were made before it began.
+type sharedSync struct {
+	changes atomic.Int64
+	turn    sync.Mutex
+	synced  int64 // how many of the changes are on disk
+}
+
+// share returns once sync has run after the call began, for this caller or for another.
+func (s *sharedSync) share(sync func() error) error {
+	mine := s.changes.Add(1)
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	if s.synced >= mine {
+		return nil
+	}
+	covered := s.changes.Load()
+	err := sync()
+	if err == nil {
+		s.synced = covered
+	}
+	return err
+}
