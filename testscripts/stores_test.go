@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"database/sql"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
@@ -126,8 +127,15 @@ func stateBytes(ts *testscript.TestScript) []byte {
 		}
 		parts = append(parts, queryState(ts, "SELECT body FROM belay_chunks")...)
 	}
-	return bytes.Join(parts, nil)
+	stored := bytes.Join(parts, nil)
+	for _, match := range shortContent.FindAllSubmatch(stored, -1) {
+		stored, _ = base64.StdEncoding.AppendDecode(stored, match[1]) // a page's end may cut one short
+	}
+	return stored
 }
+
+// shortContent finds the bytes that a blob's own row holds. PostgreSQL doubles the quotes.
+var shortContent = regexp.MustCompile(`"rest"+:"+([A-Za-z0-9+/=]+)`)
 
 // TestStoreOnPostgres runs the store's own tests against a real server, which only this package can start.
 func TestStoreOnPostgres(t *testing.T) {

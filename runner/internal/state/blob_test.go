@@ -8,7 +8,7 @@ import (
 )
 
 func streamsBlobs(t *testing.T, cfg Config) {
-	for _, size := range []int{0, chunkSize, 2*chunkSize + 1} {
+	for _, size := range []int{0, maxRest, maxRest + 1, chunkSize, 2*chunkSize + 1} {
 		for _, secret := range []bool{true, false} {
 			text := strings.Repeat("0123456789", size/10+1)[:size]
 			b := blob(text, secret)
@@ -37,6 +37,9 @@ func runWith(id int, b schema.Blob) schema.Commit {
 }
 
 func prunes(t *testing.T, cfg Config) {
+	padding := strings.Repeat(" ", maxRest) // so that each has a chunk
+	blob := func(text string, secret bool) schema.Blob { return blob(text+padding, secret) }
+	content := func(t *testing.T, s *Store, b schema.Blob) string { return strings.TrimSpace(content(t, s, b)) }
 	old, oldSecret, recent := blob("old", false), blob("old secret", true), blob("recent", true)
 	original, module := blob("original", true), blob("module", false)
 	remote := schema.Blob{Content: blob("huge", true).Content, Secret: true, On: &schema.Target{Name: "web1", SSH: "web1"}}

@@ -2,6 +2,7 @@ package state
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -103,7 +104,11 @@ func allRows(s *Store) string {
 	var text strings.Builder
 	for _, t := range tables {
 		for _, r := range must(s.db.read(t, s.bundle, "")) {
-			fmt.Fprintln(&text, r.key, string(r.body))
+			var b storedBlob
+			if t == blobTable {
+				must(0, json.Unmarshal(r.body, &b))
+			}
+			fmt.Fprintln(&text, r.key, string(r.body), string(b.Rest))
 		}
 	}
 	return text.String()
