@@ -76,6 +76,9 @@ func (b *Bundle) Open(ctx context.Context, config SessionConfig) (*Session, erro
 		return s, nil
 	case !config.Writer:
 		b.caller.Notice("run %d was interrupted; the next apply, destroy or revert settles it", killed.ID)
+		if killed.Status == schema.RollingBack {
+			b.caller.Notice("its rollback is finished first, so an apply may have more to do than shows now")
+		}
 		return s, apply.Foresee(ctx, s.in)
 	}
 	if config.Loaded != nil {

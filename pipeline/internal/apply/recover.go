@@ -126,8 +126,12 @@ func settle(ctx context.Context, c *handle.Caller, e *schema.Entry, o handle.Obj
 	case o.Same(live.Fields, e.Before.Fields):
 		e.Effect = schema.NotDone
 		// A command that nothing can look at may have got anywhere. One with a check is simply not done.
-		if how != reported && o.Traits.SideEffects && (o.Traits.Once || !o.Traits.IgnoresTriggers) && e.After.Record != nil && !e.Rollback {
+		switch {
+		case how == reported || !o.Traits.SideEffects || e.Rollback:
+		case e.After.Record != nil && (o.Traits.Once || !o.Traits.IgnoresTriggers):
 			doubt(e, e.After.Image)
+		case e.After.Record == nil && !o.Observable(): // so may its undo
+			doubt(e, e.Before.Image)
 		}
 	case o.Same(live.Fields, e.After.Fields):
 		e.Effect, e.After.UID = schema.Happened, live.UID

@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -34,7 +36,8 @@ func (p *Plan) decide(ctx context.Context, d *draft, records *ledger.Ledger) err
 		}
 	}
 
-	differs := (live == nil) != (want == nil) || len(d.Change.Fields) > 0
+	taken, stranger := takeoverOf(o.Record, live, want), want != nil && d.stranger()
+	differs := (live == nil) != (want == nil) || len(d.Change.Fields) > 0 || len(taken.members) > 0 || stranger
 	rerun := ""
 	if want != nil {
 		rerun = p.rerun(d.Step, records)
@@ -44,6 +47,18 @@ func (p *Plan) decide(ctx context.Context, d *draft, records *ledger.Ledger) err
 	if d.Change.Action == schema.None {
 		p.refresh(d.Step, after)
 		return nil
+	}
+	if d.Change.Action == schema.Delete && after.Protect {
+		d.refuse(schema.Protected, "it is protected, and the plan would delete it")
+	}
+	if stranger {
+		d.Change.Action, after.Original = schema.Adopt, cmp.Or(after.Original, new(imageOf(d.reply)))
+	} else if len(taken.members) > 0 {
+		after.Original, d.takes = taken.addedTo(after.Original, imageOf(d.reply)), slices.Sorted(maps.Keys(taken.members))
+		d.because("it takes over " + strings.Join(d.takes, ", "))
+		if taken.overwrites {
+			d.Change.Action = schema.Adopt
+		}
 	}
 	if o.Record != nil {
 		d.Change.Fields = append(d.Change.Fields, lifecycleChanges(o.Record, after)...)

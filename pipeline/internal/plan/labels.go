@@ -11,6 +11,7 @@ func (p *Plan) inferEdges(writes, removals []*Step) {
 
 	going, returning := byPresence(removals)
 	p.labelEdges(removals, going, true)
+	p.labelEdges(going, absent, true)
 	p.labelEdges(returning, returning, false)
 }
 

@@ -42,13 +42,18 @@ func (p *Plan) index() {
 		for _, label := range r.Made {
 			p.made[labelAt(r.Place, label)] = true
 		}
-		if to := Moved(r.Address, p.Graph.Moved); to != r.Address {
+		if to := Moved(r.Address, p.Graph.Moved); to != r.Address && !p.arrived(r, to) {
 			p.moved[r.ID] = to
 			if strings.HasPrefix(r.Identity, byItsAddress) {
 				p.renamed[ledger.Key{Place: r.Place, Identity: byItsAddress + to.String()}] = r
 			}
 		}
 	}
+}
+
+// arrived reports whether a move is over: its destination has a record of its own, so r is a later use of the old name.
+func (p *Plan) arrived(r *schema.Record, to schema.Address) bool {
+	return p.Ledger.Of(ledger.Key{Place: r.Place, Identity: byItsAddress + to.String()}) != nil && Moved(to, p.Graph.Moved) == to
 }
 
 // Moved returns where a list of moves takes an address. Moves may chain.

@@ -17,16 +17,26 @@ func (p *Plan) removalEdges(writes, removals []*Step) {
 		byAddress[s.Change.Address.String()] = append(byAddress[s.Change.Address.String()], s)
 	}
 
-	first := map[[2]*Step]bool{} // removals that go before a write, although it used to need them
+	precedes := map[*Step][]*Step{} // by removal, the writes that it must go before
 	for _, s := range writes {
 		for _, removal := range slices.Concat(s.triggeredBy(removals), s.displaced(byLabel)) {
 			s.wait(removal, Applied)
-			first[[2]*Step{removal, s}] = true
+			precedes[removal] = append(precedes[removal], s)
 			removal.Waits = slices.DeleteFunc(removal.Waits, func(w Wait) bool { return w.On == s })
 		}
 		if s.deletes() {
 			replaced[s.Change.Address.String()] = s
 		}
+	}
+	// Such a removal can't wait for those writes or what comes after them, even if they used to need it.
+	after := map[*Step]map[*Step]bool{}
+	goesFirst := func(removal, s *Step) bool {
+		return slices.ContainsFunc(precedes[removal], func(write *Step) bool {
+			if write != s && after[write] == nil {
+				after[write] = downstream(writes, func(s *Step) bool { return s == write })
+			}
+			return write == s || after[write][s]
+		})
 	}
 	for _, s := range slices.Concat(writes, removals) {
 		if s.Object.Record == nil {
@@ -37,7 +47,7 @@ func (p *Plan) removalEdges(writes, removals []*Step) {
 				replaced[need].wait(s, Applied)
 			}
 			for _, removal := range byAddress[need] {
-				if !first[[2]*Step{removal, s}] {
+				if !goesFirst(removal, s) {
 					removal.wait(s, Applied)
 				}
 			}

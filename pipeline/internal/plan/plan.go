@@ -70,6 +70,8 @@ func Make(ctx context.Context, in Input) (*Plan, error) {
 	if len(p.problems) == 0 {
 		p.drop(ctx)
 		p.awaitEffects()
+		p.awaitLeavers()
+		p.awaitDetours()
 	}
 	return p, p.finish(ctx)
 }
@@ -85,7 +87,9 @@ func Destroy(ctx context.Context, in Input) (*Plan, error) {
 	}
 	p.Release = &schema.Release{}
 	if Filtered(in.Filter) {
+		selects := Selects(in.Filter, p.Graph.Targets)
 		p.Release = &in.State.Release
+		p.provided = p.stillProvided(ctx, func(r *schema.Record) bool { return !selects(r.Address, r.Tags) })
 	}
 	p.drop(ctx)
 	return p, p.finish(ctx)

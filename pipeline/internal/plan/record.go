@@ -37,7 +37,7 @@ func (p *Plan) record(d *draft, fields schema.Fields, records *ledger.Ledger) *s
 
 	if old == nil {
 		old = &schema.Record{ID: newToken(), Address: n.Address, Run: p.NextRun()}
-		if d.reply.Current != nil && (!o.Traits.Own || !r.Own) {
+		if d.reply.Current != nil && (!o.Traits.Own || !r.Own) && !p.madeOnTheWay(d) {
 			old.Original = new(imageOf(d.reply))
 		}
 	}
@@ -53,6 +53,13 @@ func (p *Plan) record(d *draft, fields schema.Fields, records *ledger.Ledger) *s
 	}
 	protect(r, old, n.Protect, n.Retain)
 	return r
+}
+
+// madeOnTheWay reports whether an object is a bare one that belay made for another's
+// sake, as a parent folder is. It has no original.
+func (p *Plan) madeOnTheWay(d *draft) bool {
+	return !d.Object.Traits.SideEffects && !schema.Holds[schema.Content](d.reply.Current) &&
+		slices.ContainsFunc(d.Object.Traits.Provides, func(label string) bool { return p.made[labelAt(d.place, label)] })
 }
 
 // shared returns the labels of what a create makes on its way, and of what it

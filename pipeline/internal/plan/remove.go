@@ -19,6 +19,11 @@ func (p *Plan) drop(ctx context.Context) {
 		if !s.Object.Record.Retain {
 			inspected, objects = append(inspected, s), append(objects, s.Object)
 		}
+		if r := s.Object.Record; r.Retain || r.Original != nil && !r.Own && !s.Object.Traits.SideEffects {
+			for _, label := range s.Object.Traits.Provides { // it stays, whoever made it
+				p.provided[labelAt(s.place, label)] = true
+			}
+		}
 	}
 	for i, reply := range p.InspectAll(ctx, schema.ToRemove, objects) {
 		inspected[i].reply = reply
@@ -44,6 +49,8 @@ func (p *Plan) drop(ctx context.Context) {
 		stay := slices.DeleteFunc(s.reply.Holds, func(id string) bool { return leaving[ledger.Key{Place: s.place, Identity: id}] })
 		p.guardHeld(s, stay)
 	}
+	p.makeWayForTwins(removals)
+	p.makeWayForMembers(removals)
 	p.awaitRoom(removals)
 	p.Steps = append(p.Steps, removals...)
 	p.guardDependents(removals)
@@ -127,29 +134,6 @@ func (p *Plan) remove(ctx context.Context, s *Step) {
 	s.Change.Reversible = reversible(o, schema.Delete)
 	s.Late = o.Traits.HoldsData && s.deletes()
 	noteLargeImage(s)
-}
-
-// awaitRoom postpones each write that a dropped object is in the way of.
-func (p *Plan) awaitRoom(removals []*Step) {
-	obstacles := byProvided(removals)
-	for _, s := range p.Steps {
-		if found := s.displaced(obstacles); len(found) > 0 && (s.Changes() || s.failure != nil) {
-			if s.Change.Action == schema.Adopt {
-				s.Change.Action = schema.Create
-			}
-			s.postpone("inspected at apply, once " + found[0].Change.Address.String() + " is gone")
-		}
-	}
-}
-
-func byProvided(steps []*Step) map[string][]*Step {
-	index := map[string][]*Step{}
-	for _, s := range steps {
-		for _, label := range s.Object.Traits.Provides {
-			index[labelAt(s.place, label)] = append(index[labelAt(s.place, label)], s)
-		}
-	}
-	return index
 }
 
 // Unused returns those of r's shared things that no resource provides.

@@ -103,6 +103,11 @@ func (p *Plan) reruns(entries []schema.Entry) (all []*Rerun) {
 				record: cmp.Or(e.Before.Record, r), saw: r.Triggers,
 			}
 			all = append(all, byAddress[e.Address])
+			if now := p.Ledger.Get(r.ID); now != nil && now.Run > e.Run { // a later run has run it again
+				if byAddress[e.Address].saw = now.Triggers; !schema.Equal(now.Fields, r.Fields) {
+					byAddress[e.Address].record = now
+				}
+			}
 		}
 	}
 	for _, r := range p.Ledger.All() {

@@ -39,10 +39,11 @@ func Standing(entries []schema.Entry) []schema.Entry {
 // The journal needs no edges for this. A step that began after another had ended
 // may have depended on it, and so is undone first; steps that overlapped did not.
 func (p *Plan) undo(ctx context.Context, entries []schema.Entry) {
-	p.provided = p.stillProvided(ctx)
+	p.provided = p.stillProvided(ctx, func(*schema.Record) bool { return true })
 	standing := Standing(entries)
 	later := make([]*Step, len(standing)+1) // later[i] is over once standing[i:] are
 	for i, e := range slices.Backward(standing) {
+		p.recallSecrets(ctx, e)
 		s := p.undoStep(ctx, e)
 		next, _ := slices.BinarySearchFunc(standing, max(e.Ended, e.Seq)+1, func(e schema.Entry, seq int) int { return cmp.Compare(e.Seq, seq) })
 		s.wait(later[next], Over)
@@ -52,15 +53,18 @@ func (p *Plan) undo(ctx context.Context, entries []schema.Entry) {
 	p.rerunTriggers(ctx, entries, later[0])
 }
 
-// stillProvided returns the labels that recorded resources provide, among those that
+// stillProvided returns the labels that staying resources provide, among those that
 // a create also made. Such a thing goes with its own resource, and with no other.
-func (p *Plan) stillProvided(ctx context.Context) map[string]bool {
+func (p *Plan) stillProvided(ctx context.Context, stays func(*schema.Record) bool) map[string]bool {
 	provided := map[string]bool{}
 	records := p.Ledger.All()
 	if !slices.ContainsFunc(records, func(r *schema.Record) bool { return len(r.Made) > 0 }) {
 		return provided
 	}
 	for _, r := range records {
+		if !stays(r) {
+			continue
+		}
 		if o, err := p.Stored(ctx, r); err == nil {
 			for _, label := range o.Traits.Provides {
 				provided[labelAt(r.Place, label)] = true
@@ -116,6 +120,8 @@ func irreversible(o handle.Object, e schema.Entry) string {
 		return "it has no undo"
 	case o.Traits.Once && e.Before.Fields != nil:
 		return "it runs once"
+	case o.Traits.SideEffects && e.Action == schema.Delete && e.Effect == schema.Uncertain && !o.Observable():
+		return "its undo was cut off, so the next apply runs it again"
 	case o.Traits.SideEffects && schema.Equal(e.Before.Fields, e.After.Fields):
 		return "it only ran again, which can't be taken back"
 	}
