@@ -80,7 +80,8 @@ func Holds[T Unknown | Secret | Sealed | Content](v any) bool {
 }
 
 // Rewrite returns a copy of v in which f has replaced everything but lists and
-// objects. It does not look inside a [Secret].
+// objects. It does not look inside a [Secret]. Lists and their contents are shared
+// with v where f changes nothing, as they may be large.
 func Rewrite(v any, f func(leaf any) any) any {
 	switch v := v.(type) {
 	case Fields:
@@ -88,13 +89,45 @@ func Rewrite(v any, f func(leaf any) any) any {
 	case map[string]any:
 		return map[string]any(Fields(v).Rewrite(f))
 	case []any:
-		list := make([]any, len(v))
-		for i, item := range v {
-			list[i] = Rewrite(item, f)
-		}
+		list, _ := rewriteShared(v, f)
 		return list
 	}
 	return f(v)
+}
+
+// rewriteShared copies only what changes, and reports whether anything may have.
+func rewriteShared(v any, f func(leaf any) any) (result any, changed bool) {
+	switch was := v.(type) {
+	case map[string]any:
+		object := was
+		for name, member := range was {
+			if member, differs := rewriteShared(member, f); differs {
+				if !changed {
+					object, changed = maps.Clone(was), true
+				}
+				object[name] = member
+			}
+		}
+		return object, changed
+	case []any:
+		if was == nil {
+			return []any{}, true
+		}
+		list := was[:len(was):len(was)]
+		for i, item := range was {
+			if item, differs := rewriteShared(item, f); differs {
+				if !changed {
+					list, changed = slices.Clone(was), true
+				}
+				list[i] = item
+			}
+		}
+		return list, changed
+	case nil, string, bool, int, float64:
+		result = f(v)
+		return result, result != v
+	}
+	return Rewrite(v, f), true
 }
 
 // Rewrite is [Rewrite] for an object. Nil stays nil.

@@ -33,3 +33,18 @@ func TestASecretIsNeverPrinted(t *testing.T) {
 		t.Errorf("revealed: %s", got)
 	}
 }
+
+func TestRewriteCopiesOnlyTheListsThatChange(t *testing.T) {
+	given := func() Fields {
+		return Fields{"same": []any{map[string]any{"a": 1}}, "other": []any{map[string]any{"a": 1, "b": []any{Secret{"x"}, "y"}}}}
+	}
+	before, want := given(), given()
+	want["other"] = []any{map[string]any{"a": 1, "b": []any{"x", "y"}}}
+	after := before.Rewrite(Reveal)
+	if !reflect.DeepEqual(after, want) || !reflect.DeepEqual(before, given()) {
+		t.Errorf("got %v, and left %v", after, before)
+	}
+	if &after["same"].([]any)[0] != &before["same"].([]any)[0] {
+		t.Error("a list was copied for nothing")
+	}
+}

@@ -4,7 +4,7 @@ import (
 	"runtime/debug"
 	"unsafe"
 
-	"github.com/belay-run/belay/wasmhost/sdk/internal/wire"
+	"github.com/belay-run/belay/wasmhost/internal/wire"
 )
 
 // The collector works harder as the heap nears the host's limit.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/belay-run/belay/wasmhost/sdk/internal/wire"
+	"github.com/belay-run/belay/wasmhost/internal/wire"
 )
 
 // A Handler is a [Resource], an [Evaluator], a [Lookup] or a [Policy].

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/belay-run/belay/wasmhost/sdk/internal/wire"
+	"github.com/belay-run/belay/wasmhost/internal/wire"
 )
 
 // Host is a module's only way out. Files and commands are those of the resource's

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/belay-run/belay/wasmhost/sdk/internal/wire"
+	"github.com/belay-run/belay/wasmhost/internal/wire"
 )
 
 // A State is what inspect found. Current and Desired cover the same fields, so

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/belay-run/belay/wasmhost/sdk/internal/wire"
+	"github.com/belay-run/belay/wasmhost/internal/wire"
 )
 
 type key struct{ kind, name string }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/belay-run/belay/wasmhost/sdk/internal/wire"
+	"github.com/belay-run/belay/wasmhost/internal/wire"
 )
 
 func TestServe(t *testing.T) {

@@ -122,6 +122,7 @@ func (c *Caller) batch(ctx context.Context, op schema.Op, objects []Object, call
 			replies[i].Err = context.Cause(ctx)
 		}
 		c.mark(objects[i], &replies[i])
+		share(objects[i], &replies[i])
 	}
 	return replies
 }

@@ -185,7 +185,7 @@ func noteLargeImage(s *Step) {
 	s.reply.Current.Rewrite(func(leaf any) any {
 		content, _ := schema.Reveal(leaf).(schema.Content)
 		large = large || content.Size > schema.MaxStored
-		return nil
+		return leaf
 	})
 	if large {
 		s.because("its old content is too large for state, so the copy for undo stays on the target")

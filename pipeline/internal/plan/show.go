@@ -136,7 +136,7 @@ func (p *Plan) NeedsKey() bool {
 	needs := false
 	note := func(leaf any) any {
 		needs = needs || schema.Holds[schema.Secret](leaf)
-		return nil
+		return leaf
 	}
 	if release, err := p.NextRelease(); err == nil {
 		release.Rewrite(note)

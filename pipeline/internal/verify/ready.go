@@ -71,6 +71,7 @@ func (v *Verifier) Wait(ctx context.Context, s Subject) schema.Readiness {
 
 	reason := ""
 	for pause := firstInterval; bounded.Err() == nil; pause = min(pause*3/2, lastInterval) {
+		asked := time.Now()
 		r := v.Poll(bounded, s)
 		if r.State == schema.Ready || r.State == schema.Broken && bounded.Err() == nil {
 			return r
@@ -81,7 +82,7 @@ func (v *Verifier) Wait(ctx context.Context, s Subject) schema.Readiness {
 		}
 		select {
 		case <-bounded.Done():
-		case <-time.After(cmp.Or(interval, pause)):
+		case <-time.After(cmp.Or(interval, max(pause, respite(time.Since(asked), timeout)))):
 		}
 	}
 	if ctx.Err() != nil {
@@ -89,6 +90,10 @@ func (v *Verifier) Wait(ctx context.Context, s Subject) schema.Readiness {
 	}
 	return schema.Readiness{State: schema.Pending, Reason: fmt.Sprintf("not ready after %s: %s", timeout, cmp.Or(reason, "no answer"))}
 }
+
+// respite is the least pause after a slow poll, which may have taken the very time that
+// the subject needs to get ready.
+func respite(took, timeout time.Duration) time.Duration { return min(3*took, timeout/60) }
 
 // Poll asks once. An error counts as failed, never as ready.
 func (v *Verifier) Poll(ctx context.Context, s Subject) schema.Readiness {

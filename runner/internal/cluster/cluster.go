@@ -26,6 +26,7 @@ type Cluster struct {
 	client    *http.Client
 	server    *url.URL
 	namespace string
+	large     chan struct{} // a place for each large write under way
 
 	kinds   sync.Map // API version → []wasmhost.ClusterKind
 	fetches singleflight.Group
@@ -48,7 +49,7 @@ func Open(settings schema.Cluster) (*Cluster, error) {
 		return nil, fmt.Errorf("kubeconfig: %w", err)
 	}
 	config.UserAgent, config.Timeout = "belay", requestTimeout
-	c := &Cluster{}
+	c := &Cluster{large: make(chan struct{}, largeAtOnce)}
 	if c.namespace, _, err = loader.Namespace(); err != nil {
 		return nil, fmt.Errorf("kubeconfig: %w", err)
 	}

@@ -2,11 +2,13 @@ package cluster
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -96,5 +98,31 @@ func TestDiscoveryCachesOnlyWhatItFinds(t *testing.T) {
 	}
 	if _, err := c.Kind(t.Context(), "v1", "Pod"); err == nil || !strings.Contains(err.Error(), "not a Kubernetes API server") {
 		t.Errorf("a server without the core group gave %v", err)
+	}
+}
+
+func TestLargeWritesTakeTurns(t *testing.T) {
+	arrived, release := make(chan struct{}, largeAtOnce+1), make(chan struct{})
+	c := serve(t, func(_ http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); len(body) >= largeBody {
+			arrived <- struct{}{}
+			<-release
+		}
+	})
+	var writers sync.WaitGroup
+	defer writers.Wait()
+	defer close(release)
+	for range largeAtOnce + 1 {
+		writers.Go(func() {
+			if _, err := c.Send(t.Context(), wasmhost.ClusterRequest{Method: http.MethodPatch, Body: make([]byte, largeBody)}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	for range largeAtOnce {
+		<-arrived
+	}
+	if _, err := c.Send(t.Context(), wasmhost.ClusterRequest{Method: http.MethodPatch, Body: []byte("{}")}); err != nil || len(arrived) > 0 {
+		t.Errorf("a small write gave %v, and %d more large ones were let through", err, len(arrived))
 	}
 }

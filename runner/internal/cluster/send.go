@@ -23,6 +23,10 @@ const (
 	maxTries      = 5
 	firstPause    = 200 * time.Millisecond
 	maxRetryAfter = 10 // seconds
+
+	// The server gives up on a write after 34 s, and spends seconds on a large definition.
+	largeBody   = 128 << 10
+	largeAtOnce = 2
 )
 
 var errBusy = errors.New("the server is busy")
@@ -31,6 +35,14 @@ var errBusy = errors.New("the server is busy")
 // end returns the last answer. Each of belay's requests is safe to repeat.
 func (c *Cluster) Send(ctx context.Context, r wasmhost.ClusterRequest) (wasmhost.ClusterResponse, error) {
 	var last wasmhost.ClusterResponse
+	if len(r.Body) >= largeBody {
+		select {
+		case c.large <- struct{}{}:
+			defer func() { <-c.large }()
+		case <-ctx.Done():
+			return last, ctx.Err()
+		}
+	}
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval, pauses.Multiplier = firstPause, 2
 	_, err := backoff.Retry(ctx, func() (_ struct{}, err error) {

@@ -3,9 +3,11 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
+	"github.com/belay-run/belay/wasmhost/internal/wire"
 	"github.com/belay-run/belay/wasmhost/sdk"
 )
 
@@ -46,8 +48,26 @@ func ask(verb string, ref object.Ref) sdk.KubeRequest {
 func write(verb string, ref object.Ref, body object.Object) sdk.KubeRequest {
 	r := ask(verb, ref)
 	r.Manager = manager
-	r.Body, _ = json.Marshal(body) // it was decoded from JSON
+	r.Body, _ = wire.Encode(body) // it was decoded from JSON
 	return r
+}
+
+// Kubernetes is the host's, but leaves the schemas of definitions as text.
+func (c *client) Kubernetes(requests ...sdk.KubeRequest) ([]sdk.KubeResponse, error) {
+	if !slices.ContainsFunc(requests, func(r sdk.KubeRequest) bool { return object.HasSchemas(r.APIVersion) }) {
+		return c.Host.Kubernetes(requests...)
+	}
+	var answers []json.RawMessage
+	if err := c.Call("kubernetes", requests, &answers); err != nil {
+		return nil, err
+	}
+	responses := make([]sdk.KubeResponse, len(answers))
+	for i, answer := range answers {
+		if err := object.DecodeAbout(requests[i].APIVersion, answer, &responses[i]); err != nil {
+			return nil, err
+		}
+	}
+	return responses, nil
 }
 
 // send makes one request, and takes any status but success for an error.
@@ -59,14 +79,16 @@ func (c *client) send(r sdk.KubeRequest) (sdk.KubeResponse, error) {
 	return responses[0], failure(responses[0])
 }
 
-// poll asks until done or an error, and returns false if the time ran out first.
+// poll asks until done or an error, and returns false if the time ran out first. A slow
+// answer lengthens the pause, to leave the server time for what is being waited for.
 func poll(limit time.Duration, done func() (bool, error)) (bool, error) {
 	deadline := time.Now().Add(limit)
 	for pause := 20 * time.Millisecond; ; pause = min(pause*3/2, 500*time.Millisecond) {
+		asked := time.Now()
 		if ok, err := done(); ok || err != nil || time.Now().After(deadline) {
 			return ok, err
 		}
-		time.Sleep(min(pause, time.Until(deadline)))
+		time.Sleep(min(max(pause, min(3*time.Since(asked), limit/60)), time.Until(deadline)))
 	}
 }
 

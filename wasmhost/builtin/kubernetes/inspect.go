@@ -133,7 +133,7 @@ func (s *survey) needsPreview() bool {
 	switch {
 	case !s.planning() || s.desired != nil || otherOwner(s.live, s.Options) != "":
 		return false
-	case s.current != nil && (s.current.Equal(s.manifest) || s.asLeft()):
+	case s.current != nil && (s.asLeft() || s.current.Equal(s.manifest)):
 		s.desired = s.current
 		return false
 	}

@@ -17,7 +17,7 @@ import (
 // set, which `kubectl get -o yaml` leaves in it, and with a Secret's stringData as
 // data, since the server would never remove a key that was sent as stringData.
 func manifestOf(spec object.Object) object.Object {
-	m := spec.DropNulls() // in place, since a batch of definitions fills much of the memory
+	m := spec.DropNulls()
 	delete(m, "status")
 	for _, name := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "selfLink", "managedFields"} {
 		m.Remove("metadata", name)

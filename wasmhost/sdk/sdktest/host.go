@@ -11,8 +11,8 @@ import (
 	"net/http/httptest"
 	"strings"
 
+	"github.com/belay-run/belay/wasmhost/internal/wire"
 	"github.com/belay-run/belay/wasmhost/sdk"
-	"github.com/belay-run/belay/wasmhost/sdk/internal/wire"
 )
 
 // A World is what a module finds. The zero World is empty, and refuses commands and requests.

@@ -4,7 +4,11 @@ package object
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"reflect"
+	"slices"
+
+	"github.com/belay-run/belay/wasmhost/internal/wire"
 )
 
 // An Object is a Kubernetes object, or any map inside one. Its readers give the
@@ -113,13 +117,19 @@ func dropNulls(v any) {
 	switch v := v.(type) {
 	case map[string]any:
 		for name, member := range v {
-			if dropNulls(member); member == nil {
+			if text, ok := member.(wire.Text); ok {
+				v[name] = withoutNulls(text)
+			} else if dropNulls(member); member == nil {
 				delete(v, name)
 			}
 		}
 	case []any:
-		for _, item := range v {
-			dropNulls(item)
+		for i, item := range v {
+			if text, ok := item.(wire.Text); ok {
+				v[i] = withoutNulls(text)
+			} else {
+				dropNulls(item)
+			}
 		}
 	}
 }
@@ -151,4 +161,21 @@ func clone(v any) any {
 }
 
 // Equal reports whether two objects hold the same values.
-func (o Object) Equal(other Object) bool { return reflect.DeepEqual(o, other) }
+func (o Object) Equal(other Object) bool { return equal(map[string]any(o), map[string]any(other)) }
+
+func equal(a, b any) bool {
+	if text, ok := a.(wire.Text); ok && b == text {
+		return true
+	}
+	switch a := opened(a).(type) {
+	case map[string]any:
+		b, ok := opened(b).(map[string]any)
+		return ok && (a == nil) == (b == nil) && maps.EqualFunc(a, b, equal)
+	case []any:
+		b, ok := opened(b).([]any)
+		return ok && (a == nil) == (b == nil) && slices.EqualFunc(a, b, equal)
+	case string, bool, json.Number:
+		return a == b
+	}
+	return reflect.DeepEqual(a, b)
+}

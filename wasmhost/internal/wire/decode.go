@@ -9,14 +9,18 @@ import (
 
 // Decode reads JSON from the host, which is valid, into a pointer to a zero value.
 // Integers stay exact: in a value of type any, a number is a [json.Number].
-func Decode(data []byte, into any) (err error) {
+func Decode(data []byte, into any) error { return DecodeExcept(data, into, "") }
+
+// DecodeExcept is [Decode], but within a value of type any, it may leave the members
+// of this name as [Text].
+func DecodeExcept(data []byte, into any, name string) (err error) {
 	defer func() {
 		if recover() != nil { // whatever doesn't fit, encoding/json knows what to say
 			err = decodeSlowly(data, into)
 		}
 	}()
 	v := reflect.ValueOf(into).Elem()
-	d := decoder{data: data, text: string(data)}
+	d := decoder{data: data, text: string(data), except: name}
 	d.value(v, shapeOf(v.Type()))
 	return nil
 }
@@ -32,6 +36,8 @@ type decoder struct {
 	data []byte
 	text string // the same, so that strings need no copy each
 	at   int
+
+	except string
 }
 
 func must(ok bool) {
@@ -120,8 +126,11 @@ func (d *decoder) any() any {
 	case '{':
 		object := map[string]any{}
 		for more := d.open('{'); more; more = d.next('{') {
-			key := d.key()
-			object[key] = d.any()
+			if key := d.key(); key == d.except && key != "" {
+				object[key] = d.shallow()
+			} else {
+				object[key] = d.any()
+			}
 		}
 		return object
 	case '[':

@@ -32,6 +32,9 @@ func (e *encoder) any(v any) {
 	case string:
 		e.string(v)
 		return
+	case Text:
+		e.out = append(e.out, v...)
+		return
 	case bool:
 		e.out = strconv.AppendBool(e.out, v)
 		return

@@ -1,6 +1,6 @@
 package wire
 
-// A Link leads to a host. Package sdk's Host is defined as one, so that only the SDK's
+// A Link leads to a host. Package sdk's Host is defined as one, so that only belay's
 // own packages can make it.
 type Link struct {
 	call func(function string, args []byte) (answer []byte)
