@@ -8,6 +8,7 @@ package runner
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/belay-run/belay/pipeline"
@@ -41,6 +42,21 @@ type Options struct {
 	Planned func(*schema.Plan)
 	// Confirm asks a person about a plan with changes. Without it, destructive ones need Yes or AllowDelete.
 	Confirm func(*schema.Plan) (bool, error)
+}
+
+// check refuses settings that would otherwise pass for something else.
+func (o Options) check() error {
+	switch {
+	case !slices.Contains([]schema.OnFailure{"", schema.Rollback, schema.Stop, schema.Continue}, o.OnFailure):
+		return schema.Invalid("OnFailure is %q, not rollback, stop or continue", o.OnFailure)
+	case !slices.Contains([]string{"", "bundle", "live"}, o.OnConflict):
+		return schema.Invalid("OnConflict is %q, not bundle or live", o.OnConflict)
+	case min(o.Parallel, o.Retry, o.KeepRuns) < 0:
+		return schema.Invalid("Parallel, Retry and KeepRuns can't be negative")
+	case min(o.Timeout, o.RollbackTimeout, o.ResourceTimeout, o.ReadyTimeout, o.ReadyInterval, o.CRDTimeout, o.LockTimeout) < 0:
+		return schema.Invalid("a timeout or an interval can't be negative")
+	}
+	return nil
 }
 
 // Validate runs parse, validate and DAG, which need no state and no target.

@@ -43,6 +43,9 @@ const (
 )
 
 func wire(o Options) (w *wiring, err error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
 	o.Operator = cmp.Or(o.Operator, operator())
 	w = &wiring{options: o}
 	if w.dir, err = pipeline.Dir(o.Source); err != nil {

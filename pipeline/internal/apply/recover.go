@@ -166,5 +166,8 @@ func doubt(e *schema.Entry, live schema.Image) {
 		if live.Fields != nil {
 			e.After.Record.Fields = live.Fields
 		}
+		if later := e.Before.Record; later != nil && later.ID == r.ID && later.Run > r.Run {
+			e.After.Record.Original = later.Original // half an undo may not have put back what was taken over
+		}
 	}
 }

@@ -40,11 +40,19 @@ func Standing(entries []schema.Entry) []schema.Entry {
 // may have depended on it, and so is undone first; steps that overlapped did not.
 func (p *Plan) undo(ctx context.Context, entries []schema.Entry) {
 	p.provided = p.stillProvided(ctx, func(*schema.Record) bool { return true })
-	standing := Standing(entries)
+	standing, halfUndone := Standing(entries), map[int]schema.Side{}
+	for _, e := range entries {
+		if e.Rollback && e.Effect == schema.Uncertain {
+			halfUndone[e.Undoes] = e.After
+		}
+	}
 	later := make([]*Step, len(standing)+1) // later[i] is over once standing[i:] are
 	for i, e := range slices.Backward(standing) {
 		p.recallSecrets(ctx, e)
 		s := p.undoStep(ctx, e)
+		if half, ok := halfUndone[e.Seq]; ok && s.Undoes != nil && s.failure == nil {
+			s.resumeFrom(half)
+		}
 		next, _ := slices.BinarySearchFunc(standing, max(e.Ended, e.Seq)+1, func(e schema.Entry, seq int) int { return cmp.Compare(e.Seq, seq) })
 		s.wait(later[next], Over)
 		p.Steps = append(p.Steps, s)

@@ -54,6 +54,17 @@ func (p *Plan) settleUndo(ctx context.Context, s *Step) error {
 	return nil
 }
 
+// resumeFrom has an undo go on from where it was cut off, if each field was
+// then either still as the step had left it or already put back.
+func (s *Step) resumeFrom(half schema.Side) {
+	o, e := s.Object, s.Undoes
+	toGo := o.Differences(half.Fields, e.Before.Fields)
+	gone := o.Differences(half.Fields, e.After.Fields)
+	if half.Fields != nil && len(union(toGo, gone)) == len(toGo)+len(gone) {
+		e.After = half
+	}
+}
+
 // restoreAs has a restore made with the spec that the object had then, and with
 // the grants of both specs' own.
 func (p *Plan) restoreAs(ctx context.Context, passage *Passage, then *schema.Record) error {
