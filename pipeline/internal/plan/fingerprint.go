@@ -32,13 +32,12 @@ func (p *Plan) Fingerprints() map[string]string {
 	for name, v := range p.Graph.Bundles[0].Params {
 		parts[printOfParam+name] = []any{v}
 	}
-	builtin := p.Modules.Builtin()
 	for _, s := range p.Steps {
 		if s.Object.Type == nil || s.Node != nil && s.Node.Lookup {
 			continue
 		}
 		address, module := s.Change.Address.String(), s.Object.Type.Module
-		parts[printOfModule+module.Name] = []any{module.Content, module.Allow, builtin[module.Name]}
+		parts[printOfModule+module.Name] = []any{module.Content, module.Allow}
 		parts[printOfObject+address] = append(parts[printOfObject+address], s.reply.Current, s.reply.UID, s.place)
 		step := []any{s.Change.Action, s.Change.AtApply, s.Object.Spec}
 		for _, passage := range s.Passages {
