@@ -15,14 +15,13 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// kubernetesCorpus returns the cases of a set of public files, and none where it is absent.
+// kubernetesCorpus returns the cases of a set of public files, and skips where it is absent.
 func kubernetesCorpus[T any](t *testing.T, set string) (dir string, cases []T) {
 	t.Helper()
 	dir = filepath.Join(repo, "..", "shared", "corpus", set)
 	data, err := os.ReadFile(filepath.Join(dir, "expected.json"))
 	if errors.Is(err, fs.ErrNotExist) {
-		t.Logf("there is no corpus in %s", dir)
-		return dir, nil
+		t.Skip("there is no corpus in", dir)
 	}
 	var expected struct{ Cases []T }
 	if err := errors.Join(err, json.Unmarshal(data, &expected)); err != nil {

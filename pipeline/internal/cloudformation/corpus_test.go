@@ -23,7 +23,7 @@ func corpusCases[T any](t *testing.T, set string) []T {
 	var expected struct{ Cases []T }
 	data, err := os.ReadFile(filepath.Join(corpus, set, "expected.json"))
 	if os.IsNotExist(err) {
-		return nil
+		t.Skip("there is no corpus in", corpus)
 	} else if err != nil || json.Unmarshal(data, &expected) != nil {
 		t.Fatalf("can't read the corpus: %v", err)
 	}
@@ -68,7 +68,7 @@ func needs(r *foreign.Resource) []string {
 	return names
 }
 
-func TestPublicTemplates(t *testing.T) {
+func TestTemplatesCorpus(t *testing.T) {
 	type resource struct {
 		Type                  string
 		Needs                 []string
@@ -103,12 +103,21 @@ func TestPublicTemplates(t *testing.T) {
 	}
 }
 
-// Each SAM template must read as its translation by AWS's transform does.
 func TestSAMTranslations(t *testing.T) {
 	inputs, _ := filepath.Glob("testdata/*.yaml")
+	compareTranslations(t, inputs)
+}
+
+func TestSAMCorpus(t *testing.T) {
+	var inputs []string
 	for _, c := range corpusCases[struct{ File string }](t, "sam") {
 		inputs = append(inputs, filepath.Join(corpus, "sam", c.File))
 	}
+	compareTranslations(t, inputs)
+}
+
+// Each SAM template must read as its translation by AWS's transform does.
+func compareTranslations(t *testing.T, inputs []string) {
 	in := foreign.Input{Source: schema.Source{Region: "us-east-1", Account: "123456789012"}}
 	for _, input := range inputs {
 		t.Run(filepath.Base(input), func(t *testing.T) {

@@ -81,11 +81,11 @@ func downstream(steps []*Step, test func(*Step) bool) map[*Step]bool {
 
 func reach[T comparable](from []T, next func(T) []T) map[T]bool {
 	reached := map[T]bool{}
-	for todo := slices.Clone(from); len(todo) > 0; {
-		item := todo[len(todo)-1]
-		if todo = todo[:len(todo)-1]; !reached[item] {
+	for pending := slices.Clone(from); len(pending) > 0; {
+		item := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; !reached[item] {
 			reached[item] = true
-			todo = append(todo, next(item)...)
+			pending = append(pending, next(item)...)
 		}
 	}
 	return reached
