@@ -24,6 +24,7 @@ func (s stdio) getenv(name string) string {
 }
 
 func main() {
+	abortOnCrash()
 	os.Exit(run(interruptible(), os.Args[1:], stdio{os.Stdin, os.Stdout, os.Stderr, os.LookupEnv}))
 }
 
