@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/belay-run/belay/schema"
 )
@@ -27,9 +28,9 @@ func (s *Store) Commit(ctx context.Context, c schema.Commit) (err error) {
 	if s.writer == nil {
 		return errReadOnly
 	}
-	e := &encoder{keys: s.keys}
+	e := &encoder{keys: s.keys, large: &s.large, blobs: slices.Clip(c.Blobs)}
 	s.encode(e, c)
-	settle, err := s.upload(ctx, e, c.Blobs)
+	settle, err := s.upload(ctx, e, e.blobs)
 	defer func() { settle(err == nil) }()
 	if err != nil {
 		return err
@@ -52,13 +53,15 @@ func (s *Store) encode(e *encoder, c schema.Commit) {
 		e.put(runTable, key{c.Run.ID}, storedRun{*c.Run, c.Run.Before.Rewrite(e.seal)})
 	}
 	if c.Entry != nil {
-		e.put(entryTable, key{c.Entry.Run, c.Entry.Seq}, c.Entry.Rewrite(e.seal))
+		entry := *c.Entry
+		entry.Before, entry.After = e.side(entry.Before), e.side(entry.After)
+		e.put(entryTable, key{entry.Run, entry.Seq}, entry.Rewrite(e.seal))
 	}
 	for _, id := range c.Remove {
 		e.rows = append(e.rows, row{table: recordTable, key: key{id}})
 	}
 	for _, r := range c.Put {
-		e.put(recordTable, key{r.ID}, r.Rewrite(e.seal))
+		e.put(recordTable, key{r.ID}, e.record(r).Rewrite(e.seal))
 	}
 	if c.Release != nil {
 		e.put(releaseTable, key{}, c.Release.Rewrite(e.seal))
@@ -71,7 +74,9 @@ func (s *Store) encode(e *encoder, c schema.Commit) {
 // An encoder turns values into rows, and keeps the first error.
 type encoder struct {
 	keys   *keyring
+	large  *largeValues
 	rows   []row
+	blobs  []schema.Blob
 	sealed bool // the rows depend on the key
 	err    error
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/belay-run/belay/schema"
 )
@@ -11,7 +12,7 @@ import (
 // Prune drops all but the newest keepRuns runs (the last always stays), and then
 // the blobs that no record and no remaining run refers to. It returns those whose
 // bytes are on a target, for the caller to remove. No Commit may be under way.
-func (s *Store) Prune(ctx context.Context, keepRuns int) (released []schema.Blob, err error) {
+func (s *Store) Prune(_ context.Context, keepRuns int) (released []schema.Blob, err error) {
 	if s.writer == nil {
 		return nil, errReadOnly
 	}
@@ -21,7 +22,7 @@ func (s *Store) Prune(ctx context.Context, keepRuns int) (released []schema.Blob
 	if err != nil || newestDropped == 0 {
 		return nil, err
 	}
-	unused, err := s.unusedBlobs(ctx, newestDropped)
+	unused, err := s.unusedBlobs(newestDropped)
 	if err != nil {
 		return nil, err
 	}
@@ -54,13 +55,14 @@ func (s *Store) drop(tx *session, lastRun int, blobs []row) error {
 }
 
 // unusedBlobs returns, by ID, the blobs that nothing refers to but runs up to lastRun.
-func (s *Store) unusedBlobs(ctx context.Context, lastRun int) (map[string]schema.Blob, error) {
+func (s *Store) unusedBlobs(lastRun int) (map[string]schema.Blob, error) {
 	if s.keys.inUse() {
 		if _, err := s.keys.find(); err != nil {
 			return nil, nil // any value that can't be opened may refer to any blob
 		}
 	}
 	d := s.decoder(s.bundle, s.keys)
+	d.expand = nil
 	blobs, err := load(d, storedBlob.rewrite, blobTable, "")
 	if err != nil || len(blobs) == 0 {
 		return nil, err
@@ -71,7 +73,7 @@ func (s *Store) unusedBlobs(ctx context.Context, lastRun int) (map[string]schema
 		blob := schema.Blob{Content: content, Secret: schema.Holds[schema.Secret](b.Fields), On: b.On}
 		unused[content.Digest] = append(unused[content.Digest], blob)
 	}
-	if err := s.strikeUsed(ctx, unused, lastRun); err != nil {
+	if err := s.strikeUsed(d, unused, lastRun); err != nil {
 		return nil, err
 	}
 	byID := map[string]schema.Blob{}
@@ -85,8 +87,8 @@ func (s *Store) unusedBlobs(ctx context.Context, lastRun int) (map[string]schema
 	return byID, nil
 }
 
-func (s *Store) strikeUsed(ctx context.Context, unused references, lastRun int) error {
-	state, err := s.Read(ctx)
+func (s *Store) strikeUsed(d *decoder, unused references, lastRun int) error {
+	state, err := s.read(d)
 	if err != nil {
 		return err
 	}
@@ -94,13 +96,13 @@ func (s *Store) strikeUsed(ctx context.Context, unused references, lastRun int) 
 	for _, r := range state.Records {
 		unused.strikeRecord(r)
 	}
-	runs, err := s.Runs(ctx)
+	runs, err := d.runs("")
 	for _, run := range runs {
 		if run.ID <= lastRun || len(unused) == 0 {
 			break
 		}
 		run.Before.Rewrite(unused.strike)
-		entries, err := s.Entries(ctx, run.ID)
+		entries, err := d.entries(run.ID)
 		if err != nil {
 			return err
 		}
@@ -119,7 +121,7 @@ type references map[string][]schema.Blob
 func (unused references) strike(leaf any) any {
 	switch leaf := leaf.(type) {
 	case schema.Content:
-		delete(unused, leaf.Digest)
+		delete(unused, strings.TrimPrefix(leaf.Digest, valueMark))
 	case schema.Secret:
 		schema.Rewrite(leaf.Value, unused.strike)
 	}

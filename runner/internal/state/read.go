@@ -18,7 +18,10 @@ import (
 
 // Read returns the records in the order of their addresses, the release and the last run.
 func (s *Store) Read(context.Context) (*schema.State, error) {
-	d := s.decoder(s.bundle, s.keys)
+	return s.read(s.decoder(s.bundle, s.keys))
+}
+
+func (s *Store) read(d *decoder) (*schema.State, error) {
 	records, err := load(d, (*schema.Record).Rewrite, recordTable, "")
 	if err != nil {
 		return nil, err
@@ -58,7 +61,7 @@ func (s *Store) Runs(context.Context) ([]schema.Run, error) {
 
 // Entries returns a run's entries by Seq.
 func (s *Store) Entries(_ context.Context, run int) ([]schema.Entry, error) {
-	return load(s.decoder(s.bundle, s.keys), schema.Entry.Rewrite, entryTable, "AND run = $2 ORDER BY seq", run)
+	return s.decoder(s.bundle, s.keys).entries(run)
 }
 
 // Logs returns a run's logs in the order in which they were stored.
@@ -96,11 +99,12 @@ type decoder struct {
 	db         *database
 	bundle     string
 	keys       *keyring
+	expand     func(leaf any) (any, error) // nil leaves large values as references
 	leftSealed atomic.Bool
 }
 
 func (s *Store) decoder(bundle string, keys *keyring) *decoder {
-	return &decoder{db: s.db, bundle: bundle, keys: keys}
+	return &decoder{db: s.db, bundle: bundle, keys: keys, expand: s.expand}
 }
 
 func (d *decoder) keyErr() error {
@@ -109,6 +113,10 @@ func (d *decoder) keyErr() error {
 	}
 	_, err := d.keys.find()
 	return err
+}
+
+func (d *decoder) entries(run int) ([]schema.Entry, error) {
+	return load(d, schema.Entry.Rewrite, entryTable, "AND run = $2 ORDER BY seq", run)
 }
 
 func (d *decoder) runs(limit string) ([]schema.Run, error) {
@@ -140,33 +148,48 @@ func load[T any](d *decoder, rewrite rewriter[T], t *table, clause string, args 
 	for first := range workers {
 		group.Go(func() (err error) {
 			for i := first; i < len(rows) && err == nil; i += workers {
-				values[i], err = decode(d, rewrite, rows[i].body)
+				values[i], err = decode(d, rewrite, rows[i])
 			}
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return nil, d.db.explain(damage(fmt.Sprintf("a row of %s can't be read: %v", t.name, err)))
+		return nil, err
 	}
 	return values, nil
 }
 
-func decode[T any](d *decoder, rewrite rewriter[T], body []byte) (v T, err error) {
-	if err = json.Unmarshal(body, &v); err != nil || rewrite == nil || !bytes.Contains(body, []byte(`"sealed"`)) {
-		return v, err
+func decode[T any](d *decoder, rewrite rewriter[T], r row) (v T, err error) {
+	apply := func(f func(leaf any) (any, error)) {
+		v = rewrite(v, func(leaf any) any {
+			if err == nil {
+				leaf, err = f(leaf)
+			}
+			return leaf
+		})
 	}
-	identity, keyErr := d.keys.find()
-	v = rewrite(v, func(leaf any) any {
-		sealed, ok := leaf.(schema.Sealed)
-		if !ok || err != nil {
-			return leaf
-		}
-		if keyErr != nil {
-			d.leftSealed.Store(true)
-			return leaf
-		}
-		leaf, err = d.keys.openValue(identity, sealed)
-		return leaf
-	})
+	sealed := rewrite != nil && bytes.Contains(r.body, []byte(`"sealed"`))
+	if err = json.Unmarshal(r.body, &v); err == nil && sealed {
+		apply(d.unseal)
+	}
+	if err != nil {
+		return v, d.db.explain(damage(fmt.Sprintf("a row of %s can't be read: %v", r.table.name, err)))
+	}
+	if rewrite != nil && d.expand != nil && (sealed || bytes.Contains(r.body, []byte(`"`+valueMark))) {
+		apply(d.expand)
+	}
 	return v, err
+}
+
+func (d *decoder) unseal(leaf any) (any, error) {
+	sealed, ok := leaf.(schema.Sealed)
+	if !ok {
+		return leaf, nil
+	}
+	identity, err := d.keys.find()
+	if err != nil {
+		d.leftSealed.Store(true)
+		return leaf, nil
+	}
+	return d.keys.openValue(identity, sealed)
 }

@@ -33,6 +33,7 @@ type Store struct {
 	db      *database // nil for a reader where nothing was ever stored
 	keys    *keyring
 	holder  string // for a reader, who had the lock when the snapshot was taken
+	large   largeValues
 
 	writer  *writer // nil for a reader
 	uploads uploads

@@ -28,6 +28,7 @@ var behaviours = map[string]func(*testing.T, Config){
 	"stores no secret in the clear":    storesNoSecretInTheClear,
 	"leaves secrets sealed":            leavesSecretsSealed,
 	"streams and deduplicates blobs":   streamsBlobs,
+	"stores a large value once":        storesLargeValuesOnce,
 	"prunes what nothing refers to":    prunes,
 	"prunes no blob without the key":   prunesNoBlobWithoutTheKey,
 	"copies more rows than fit a page": copiesManyRows,

@@ -1,0 +1,177 @@
+package state
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// A large value recurs in a spec, its fields and its outputs, on both sides of an entry,
+// and from run to run. So its JSON is stored once, as a blob, and a row holds in its
+// place a content whose digest starts with valueMark.
+const (
+	minLarge  = 16 << 10
+	valueMark = "value:"
+)
+
+// largeValues remembers those that a store has met, so that each is encoded or decoded once.
+type largeValues struct {
+	blobs  sync.Map // location → schema.Blob
+	values sync.Map // Content → func() (any, error)
+}
+
+// A location tells a list, map or string from its copies. Values never change once they are shared.
+type location struct {
+	start  any
+	length int
+}
+
+func locate(v any) location {
+	r := reflect.ValueOf(v)
+	return location{r.UnsafePointer(), r.Len()}
+}
+
+func (e *encoder) record(r *schema.Record) *schema.Record {
+	if r == nil {
+		return nil
+	}
+	c := *r
+	for _, fields := range []*schema.Fields{&c.Spec, &c.Input, &c.Fields, &c.Base, &c.Outputs, &c.Memory} {
+		*fields = e.slim(*fields)
+	}
+	if c.Original != nil {
+		c.Original = new(e.image(*c.Original))
+	}
+	return &c
+}
+
+func (e *encoder) image(i schema.Image) schema.Image {
+	i.Fields, i.Memory = e.slim(i.Fields), e.slim(i.Memory)
+	return i
+}
+
+func (e *encoder) side(s schema.Side) schema.Side {
+	return schema.Side{Image: e.image(s.Image), Record: e.record(s.Record)}
+}
+
+// slim returns an object with references for its large values, or the same one if it has none.
+func (e *encoder) slim(object map[string]any) map[string]any {
+	slim, _ := e.slimMembers(object)
+	return slim
+}
+
+func (e *encoder) slimMembers(object map[string]any) (_ map[string]any, changed bool) {
+	for name, member := range object {
+		if roomAfter(member, minLarge) < 0 {
+			if !changed {
+				object, changed = maps.Clone(object), true
+			}
+			object[name] = e.slimValue(member)
+		}
+	}
+	return object, changed
+}
+
+// slimValue cuts as deep as it can, where copies that differ in a label still agree.
+func (e *encoder) slimValue(v any) any {
+	if object, ok := v.(map[string]any); ok {
+		if slim, changed := e.slimMembers(object); changed {
+			return slim
+		}
+	}
+	secret, isSecret := v.(schema.Secret)
+	if isSecret {
+		v = secret.Value
+	}
+	blob, ok := e.large.blobOf(v)
+	if ok {
+		blob.Secret = isSecret
+		e.blobs, v = append(e.blobs, blob), schema.Content{Digest: valueMark + blob.Digest, Size: blob.Size}
+	}
+	if isSecret {
+		return schema.Secret{Value: v}
+	}
+	return v
+}
+
+// roomAfter takes the rough size of v's JSON from room, and gives up once that is negative.
+func roomAfter(v any, room int) int {
+	switch v := v.(type) {
+	case string:
+		return room - len(v) - 3
+	case schema.Secret:
+		return roomAfter(v.Value, room)
+	case []any:
+		for i := 0; i < len(v) && room >= 0; i++ {
+			room = roomAfter(v[i], room)
+		}
+	case map[string]any:
+		for name, member := range v {
+			if room = roomAfter(member, room-len(name)-3); room < 0 {
+				break
+			}
+		}
+	}
+	return room - 3
+}
+
+// blobOf returns false for a value that must stay in its row, where sealing and pruning see into it.
+func (l *largeValues) blobOf(v any) (schema.Blob, bool) {
+	if known, ok := l.blobs.Load(locate(v)); ok {
+		return known.(schema.Blob), true
+	}
+	if schema.Holds[schema.Secret](v) || schema.Holds[schema.Sealed](v) || schema.Holds[schema.Content](v) {
+		return schema.Blob{}, false
+	}
+	data, err := json.Marshal(v)
+	if err != nil {
+		return schema.Blob{}, false // encoding the row reports it
+	}
+	return l.remember(v, data), true
+}
+
+func (l *largeValues) remember(v any, data []byte) schema.Blob {
+	blob := schema.Blob{
+		Content: new(schema.Contents).AddBytes(data),
+		Open:    func(context.Context) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil },
+	}
+	l.blobs.Store(locate(v), blob)
+	return blob
+}
+
+// expand returns the value that a leaf refers to, or else the leaf.
+func (s *Store) expand(leaf any) (any, error) {
+	if secret, ok := leaf.(schema.Secret); ok {
+		v, err := s.expand(secret.Value)
+		return schema.Secret{Value: v}, err
+	}
+	c, _ := leaf.(schema.Content)
+	var refers bool
+	if c.Digest, refers = strings.CutPrefix(c.Digest, valueMark); !refers {
+		return leaf, nil
+	}
+	read, _ := s.large.values.LoadOrStore(c, sync.OnceValues(func() (any, error) { return s.readValue(c) }))
+	return read.(func() (any, error))()
+}
+
+func (s *Store) readValue(c schema.Content) (any, error) {
+	data, err := (&schema.Contents{Stored: s.Content}).Read(context.Background(), c)
+	if errors.Is(err, schema.ErrNoContent) {
+		return nil, s.db.explain(damage("a value that a row refers to is missing"))
+	} else if err != nil {
+		return nil, err
+	}
+	v, err := schema.DecodeJSON(data)
+	if err == nil {
+		s.large.remember(v, data)
+	}
+	return v, err
+}

@@ -1,0 +1,60 @@
+package state
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// bulky returns fields with a large list, text, map and secret, and a label that tells it from its copies.
+func bulky(word, label string) schema.Fields {
+	text, wide := strings.Repeat(".", minLarge), map[string]any{"word": "map-" + word}
+	for n := range 200 {
+		wide[text[:n]] = n
+	}
+	return schema.Fields{"label": label, "wide": wide, "spec": map[string]any{
+		"label": label, "list": []any{"list-" + word, 9007199254740993, text}, "text": "text-" + word + text,
+		"secret": schema.Secret{Value: password + word + text},
+		"mixed":  []any{schema.Secret{Value: password}, text},
+	}}
+}
+
+func bulkyRun(id int, word string) schema.Commit {
+	r := record("bulky", bulky(word, "fields"))
+	r.Spec, r.Outputs, r.Original = bulky(word, "spec"), bulky(word, "outputs"), &schema.Image{Fields: bulky(word, "original")}
+	return schema.Commit{
+		Run: &schema.Run{ID: id}, Put: []*schema.Record{r},
+		Entry: &schema.Entry{Run: id, Seq: 1, After: schema.Side{Image: schema.Image{Fields: r.Fields}, Record: r}},
+	}
+}
+
+func storesLargeValuesOnce(t *testing.T, cfg Config) {
+	copies := func(word string) (counts []int) {
+		rows := allRows(open(t, cfg, false))
+		for _, text := range []string{"list-" + word, "text-" + word, "map-" + word, password} {
+			counts = append(counts, strings.Count(rows, text))
+		}
+		return counts
+	}
+	holdsNew := func() {
+		s, want := open(t, cfg, false), bulkyRun(3, "new")
+		same(t, must(s.Read(t.Context())).Records, want.Put)
+		same(t, must(s.Entries(t.Context(), 3)), []schema.Entry{*want.Entry})
+	}
+	store(t, cfg, bulkyRun(1, "old"), bulkyRun(2, "new"))
+	store(t, cfg, bulkyRun(3, "new"))
+	same(t, copies("old"), []int{1, 1, 1, 0})
+	same(t, copies("new"), []int{1, 1, 1, 0})
+	holdsNew()
+
+	s := open(t, cfg, true)
+	must(s.Prune(t.Context(), 1))
+	same(t, copies("old"), []int{0, 0, 0, 0})
+	same(t, len(must(s.db.read(blobTable, s.bundle, ""))), 4)
+	holdsNew()
+
+	check(t, s.db.exec("DELETE FROM belay_blobs WHERE bundle = $1", s.bundle))
+	_, err := open(t, cfg, false).Read(t.Context())
+	fails(t, err, "is damaged")
+}
