@@ -66,19 +66,20 @@ type Reply struct {
 	// From inspect. Current and Desired cover the same fields, so that any
 	// difference between them is a change, and after an apply there is none.
 	// Apply may return Current, UID, Outputs, Memory and Parts too.
-	Current  Fields          // nil if the object is absent
-	Desired  Fields          // the spec's fields, as the target would store them
-	UID      string          // tells this object from a namesake
-	Identity string          // a canonical identity, where the spec alone can't give it
-	Outputs  Fields          // of the object as it is; they overlay those in the record
-	Planned  Fields          // the outputs that are certain to follow from Desired
-	Memory   Fields          // the handler's own notes; stored, never shown
-	Makes    []string        // labels of shared things that apply would make on the way, such as parent folders
-	Replaces []string        // paths of fields that can't change in place
-	Holds    []string        // the data, and the identities of the objects, that a delete would destroy
-	Later    string          // why the object can be inspected only once its step is due
-	Refusals []Refusal       // with the ground Conflict or Foreign
-	Parts    map[string]Part // the members of an object that stands for several resources
+	Current   Fields          // nil if the object is absent
+	Desired   Fields          // the spec's fields, as the target would store them
+	UID       string          // tells this object from a namesake
+	Identity  string          // a canonical identity, where the spec alone can't give it
+	Outputs   Fields          // of the object as it is; they overlay those in the record
+	Planned   Fields          // the outputs that are certain to follow from Desired
+	Memory    Fields          // the handler's own notes; stored, never shown
+	Makes     []string        // labels of shared things that apply would make on the way, such as parent folders
+	Replaces  []string        // paths of fields that can't change in place
+	Holds     []string        // the data, and the identities of the objects, that a delete would destroy
+	Obstacles []string        // the identities of the objects that must go before it can be written or deleted
+	Later     string          // why the object can be inspected only once its step is due
+	Refusals  []Refusal       // with the ground Conflict, Foreign or Blocked
+	Parts     map[string]Part // the members of an object that stands for several resources
 
 	Kept bool // from delete: the object stays, and Note says why
 

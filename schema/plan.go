@@ -24,6 +24,7 @@ type Plan struct {
 	Refusals   Refusals       `json:"refusals,omitempty"` // why apply would not start, violations aside
 	Summary    map[string]int `json:"summary"`            // by action, and "unchanged"
 
+	Batches         []Batch          `json:"batches,omitempty"` // of a rollout, in order
 	Images          []ContainerImage `json:"images"`
 	Modules         []ModuleChange   `json:"modules,omitempty"`
 	Children        []NamedChange    `json:"children"`
@@ -92,6 +93,11 @@ type Violation struct {
 	Message string  `json:"message"`
 
 	Position Position `json:"position,omitzero"` // of the policy
+}
+
+// A Batch is the machines of a rollout that change at the same time.
+type Batch struct {
+	Machines []string `json:"machines"`
 }
 
 // A ContainerImage is an image that a resource will run.

@@ -13,6 +13,7 @@ const (
 	DataLoss    Ground = "data-loss"   // it would destroy data
 	Conflict    Ground = "conflict"    // someone else set a field that the bundle sets too
 	Foreign     Ground = "foreign"     // the object belongs to someone else
+	Blocked     Ground = "blocked"     // the target doesn't allow the change as things stand
 	Stale       Ground = "stale"       // the world is no longer as the plan saw it
 	Needed      Ground = "needed"      // a filter would delete what another resource needs
 	Elsewhere   Ground = "elsewhere"   // the target now leads to another place than state remembers

@@ -8,13 +8,29 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/belay-run/belay/schema"
 	"github.com/belay-run/belay/wasmhost/sdk"
 )
 
-func init() { define("run", (*session).run) }
+func init() {
+	define("run", (*session).run)
+	define("uid", (*session).uid)
+}
+
+func (s *session) uid(ctx context.Context, _ none) (int, error) {
+	machine, err := s.targets.Machine(ctx, s.target)
+	if err != nil {
+		return 0, err
+	}
+	var out strings.Builder
+	if _, err := machine.Run(ctx, Command{Argv: []string{"id", "-u"}, Isolated: true, Stdout: &out}); err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(strings.TrimSpace(out.String()))
+}
 
 func (s *session) run(ctx context.Context, c sdk.Command) (sdk.Result, error) {
 	if err := s.mayRun(c); err != nil {

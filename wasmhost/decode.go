@@ -22,7 +22,7 @@ type wireReply struct {
 
 	Current, Desired, Outputs, Planned, Memory schema.Fields
 	UID, Identity, Later                       string
-	Makes, Replaces, Holds                     []string
+	Makes, Replaces, Holds, Obstacles          []string
 	Refusals                                   []sdk.Refusal
 	Parts                                      map[string]schema.Part
 
@@ -63,7 +63,7 @@ func (s *session) convert(w *wireReply) (schema.Reply, error) {
 		Note: w.Note, UID: w.UID, Identity: w.Identity, Later: w.Later, Kept: w.Kept,
 		Current: d.object(w.Current), Desired: d.object(w.Desired),
 		Outputs: d.object(w.Outputs), Planned: d.object(w.Planned), Memory: d.object(w.Memory),
-		Makes: w.Makes, Replaces: w.Replaces, Holds: w.Holds, Parts: w.Parts, Denials: w.Denials,
+		Makes: w.Makes, Replaces: w.Replaces, Holds: w.Holds, Obstacles: w.Obstacles, Parts: w.Parts, Denials: w.Denials,
 		Readiness: schema.Readiness{State: w.State, Reason: w.Reason},
 	}
 	if w.Readiness != nil && s.op == schema.OpInspect {
@@ -74,8 +74,8 @@ func (s *session) convert(w *wireReply) (schema.Reply, error) {
 	}
 	for _, r := range w.Refusals {
 		ground := schema.Ground(r.Ground)
-		if ground != schema.Conflict && ground != schema.Foreign {
-			return reply, fmt.Errorf("a refusal's ground must be conflict or foreign, not %q", r.Ground)
+		if ground != schema.Conflict && ground != schema.Foreign && ground != schema.Blocked {
+			return reply, fmt.Errorf("a refusal's ground must be conflict, foreign or blocked, not %q", r.Ground)
 		}
 		reply.Refusals = append(reply.Refusals, schema.Refusal{Ground: ground, Address: s.current().Address, Message: r.Message})
 	}

@@ -69,6 +69,7 @@ type wireRecord struct {
 	Outputs  map[string]any      `json:"outputs,omitempty"`
 	Memory   map[string]any      `json:"memory,omitempty"`
 	Parts    map[string]sdk.Part `json:"parts,omitempty"`
+	Made     []string            `json:"made,omitempty"`
 	SameSpec bool                `json:"sameSpec,omitempty"`
 	Unsure   bool                `json:"unsure,omitempty"`
 }
@@ -87,7 +88,7 @@ func encodeCall(call *schema.Call) ([]byte, []schema.Content, error) {
 	if r := call.Record; r != nil {
 		wire.Record = &wireRecord{
 			Fields: e.object(r.Fields), UID: r.UID, Outputs: e.object(r.Outputs), Memory: e.object(r.Memory),
-			Parts: map[string]sdk.Part{}, SameSpec: schema.Equal(r.HandlerSpec(), call.Spec), Unsure: r.Unsure,
+			Parts: map[string]sdk.Part{}, Made: r.Made, SameSpec: schema.Equal(r.HandlerSpec(), call.Spec), Unsure: r.Unsure,
 		}
 		for name, part := range r.Parts {
 			wire.Record.Parts[name] = sdk.Part{Type: part.Type, Spec: e.object(part.Spec), Outputs: e.object(part.Outputs)}

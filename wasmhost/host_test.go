@@ -45,7 +45,7 @@ func TestAGuestsFaultIsNamed(t *testing.T) {
 		"can't be a JSON number":                            replying(`{"makes":3}`, 1),
 		"module m failed, and gave no reason":               replying(`{"error":{}}`, 1),
 		"content that the module was not given":             replying(`{"current":{"a":{"$belay":"content","digest":"0"}}}`, 1),
-		"ground must be conflict or foreign":                replying(`{"refusals":[{"ground":"policy"}]}`, 1),
+		"ground must be conflict, foreign or blocked":       replying(`{"refusals":[{"ground":"policy"}]}`, 1),
 		"it speaks ABI 2, and this belay speaks 1":          newer,
 		"doesn't export its memory and the function belay_": {export: "main"},
 		"over limit of 4096 pages":                          {pages: 4097},

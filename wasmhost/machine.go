@@ -74,10 +74,11 @@ type FileInfo struct {
 	// Missing counts the parents of an absent path that a write would have to make. A
 	// path below a file is absent too, and that file counts.
 	Missing int
+	Blocked bool // the outermost of them is such a file
 	// Real is the path with the symlinks among its parents resolved. It is relative if it
 	// lies in the machine's folder, and empty if it can't be told.
 	Real string
-	Err  error // this path could not be read
+	Err  error // this path could not be read; if only a file's bytes could not, all but their digest is given too
 }
 
 // A Write puts a file, directory or symlink in the place of whatever is at a path,

@@ -52,16 +52,17 @@ func (s *session) stat(ctx context.Context, names []string) ([]sdk.FileInfo, err
 }
 
 func (s *session) describe(name string, f FileInfo) sdk.FileInfo {
-	switch {
-	case f.Err != nil:
-		return sdk.FileInfo{Error: s.forGuest(about(name, f.Err))}
-	case f.Kind == sdk.Absent:
-		return sdk.FileInfo{Missing: f.Missing}
+	info := sdk.FileInfo{Missing: f.Missing, Blocked: f.Blocked}
+	if f.Kind != sdk.Absent {
+		info = sdk.FileInfo{
+			Kind: f.Kind, Mode: fmt.Sprintf("%04o", f.Mode), Owner: f.Owner, Group: f.Group, UID: f.UID, GID: f.GID,
+			Content: sdk.Content{Digest: f.Content.Digest, Size: f.Content.Size}, To: f.To,
+		}
 	}
-	return sdk.FileInfo{
-		Kind: f.Kind, Mode: fmt.Sprintf("%04o", f.Mode), Owner: f.Owner, Group: f.Group, UID: f.UID, GID: f.GID,
-		Content: sdk.Content{Digest: f.Content.Digest, Size: f.Content.Size}, To: f.To,
+	if f.Err != nil {
+		info.Error = s.forGuest(about(name, f.Err))
 	}
+	return info
 }
 
 func (s *session) exists(ctx context.Context, name string) (bool, error) {

@@ -44,3 +44,9 @@ func (h *Host) Run(c Command) (r Result, err error) {
 	err = h.Call("run", c, &r)
 	return r, err
 }
+
+// UID returns the number of the user that belay is on the target. It needs no grant.
+func (h *Host) UID() (uid int, err error) {
+	err = h.Call("uid", nil, &uid)
+	return uid, err
+}

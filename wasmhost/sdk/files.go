@@ -24,7 +24,10 @@ type FileInfo struct {
 	To      string  `json:"to,omitempty"`      // of a symlink
 	Real    string  `json:"real,omitempty"`    // the one path that all its spellings come to, if that is another
 	Missing int     `json:"missing,omitempty"` // if absent: how many of its parents aren't directories either
-	Error   *Error  `json:"error,omitempty"`   // this path could not be read, which is not to say it is absent
+	Blocked bool    `json:"blocked,omitempty"` // if absent: something else is in the place of the outermost of those
+	// Error tells that the path could not be read, which is not to say it is absent. If only
+	// a file's bytes could not, all but their digest is given too.
+	Error *Error `json:"error,omitempty"`
 }
 
 // A Write puts a file, directory or symlink in the place of whatever is at a path,

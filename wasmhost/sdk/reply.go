@@ -14,15 +14,16 @@ type State[F any] struct {
 	Current *F `json:"current,omitempty"` // nil if the object is absent
 	Desired *F `json:"desired,omitempty"` // the spec, as the target would store it
 
-	UID       string          `json:"uid,omitempty"`      // tells this object from a namesake
-	Identity  string          `json:"identity,omitempty"` // where the spec alone can't give a canonical one
-	Outputs   any             `json:"outputs,omitempty"`  // an object; of the thing as it is
-	Planned   any             `json:"planned,omitempty"`  // the outputs that are certain to follow from Desired
-	Memory    any             `json:"memory,omitempty"`   // an object of your own notes; stored, never shown
-	Makes     []string        `json:"makes,omitempty"`    // labels of shared things that apply would make on the way
-	Replaces  []string        `json:"replaces,omitempty"` // paths of fields that can't change in place
-	Holds     []string        `json:"holds,omitempty"`    // data and foreign objects that a delete would destroy
-	Later     string          `json:"later,omitempty"`    // why it can be inspected only once its step is due
+	UID       string          `json:"uid,omitempty"`       // tells this object from a namesake
+	Identity  string          `json:"identity,omitempty"`  // where the spec alone can't give a canonical one
+	Outputs   any             `json:"outputs,omitempty"`   // an object; of the thing as it is
+	Planned   any             `json:"planned,omitempty"`   // the outputs that are certain to follow from Desired
+	Memory    any             `json:"memory,omitempty"`    // an object of your own notes; stored, never shown
+	Makes     []string        `json:"makes,omitempty"`     // labels of shared things that apply would make on the way
+	Replaces  []string        `json:"replaces,omitempty"`  // paths of fields that can't change in place
+	Holds     []string        `json:"holds,omitempty"`     // data and foreign objects that a delete would destroy
+	Obstacles []string        `json:"obstacles,omitempty"` // identities of objects that must go before it can be written or deleted
+	Later     string          `json:"later,omitempty"`     // why it can be inspected only once its step is due
 	Refusals  []Refusal       `json:"refusals,omitempty"`
 	Parts     map[string]Part `json:"parts,omitempty"`     // the members of an object that stands for several
 	Readiness *Readiness      `json:"readiness,omitempty"` // if inspection alone shows that it isn't ready
@@ -34,7 +35,7 @@ type State[F any] struct {
 
 // A Refusal stops the run before its first write.
 type Refusal struct {
-	Ground  string `json:"ground"` // "conflict", or "foreign" if the object is someone else's
+	Ground  string `json:"ground"` // "conflict"; "foreign" if the object is someone else's; "blocked" if the target doesn't allow it
 	Message string `json:"message"`
 }
 

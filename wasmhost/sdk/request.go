@@ -27,6 +27,7 @@ type Record[F any] struct {
 	Outputs  json.RawMessage `json:"outputs,omitempty"`
 	Memory   json.RawMessage `json:"memory,omitempty"`
 	Parts    map[string]Part `json:"parts,omitempty"`
+	Made     []string        `json:"made,omitempty"`     // labels from Makes that are in its care
 	SameSpec bool            `json:"sameSpec,omitempty"` // the spec is the one that was last applied
 	Unsure   bool            `json:"unsure,omitempty"`   // its last step was cut off at an unknown point
 }

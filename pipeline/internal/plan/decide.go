@@ -143,6 +143,9 @@ func (p *Plan) noteDrift(ctx context.Context, s *Step) {
 		return
 	}
 	switch {
+	case s.astray():
+		s.because(leftBehind(o.Record))
+		return
 	case s.reply.Current == nil && o.Traits.IgnoresTriggers:
 		s.because("it is no longer done")
 		return

@@ -1,9 +1,7 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/belay-run/belay/schema"
 )
@@ -11,8 +9,7 @@ import (
 // awaitEffects allows for the side effects that reach a step by no declared edge.
 //
 // A step that follows one by a label is inspected at apply: installing a package starts
-// its service. Steps that exclude each other are looked at once more when they are due:
-// one package may bring another along.
+// its service.
 func (p *Plan) awaitEffects() {
 	causes := slices.DeleteFunc(slices.Clone(p.Steps), func(s *Step) bool {
 		return s.Node == nil || !s.Object.Traits.SideEffects || !s.mayAct()
@@ -20,16 +17,6 @@ func (p *Plan) awaitEffects() {
 	if len(causes) == 0 {
 		return
 	}
-	rivals := map[string]int{}
-	for _, s := range causes {
-		if word := s.Object.Traits.Excludes; word != "" {
-			rivals[labelAt(s.place, word)]++
-		}
-	}
-	for _, s := range causes {
-		s.Unsettled = s.Unsettled || rivals[labelAt(s.place, s.Object.Traits.Excludes)] > 1
-	}
-
 	providers := byProvided(causes)
 	for _, s := range p.Steps {
 		if s.Node == nil || s.Change.AtApply || !s.Changes() && s.failure == nil {
@@ -40,6 +27,22 @@ func (p *Plan) awaitEffects() {
 				s.postpone("inspected at apply, after " + found[0].Change.Address.String())
 				break
 			}
+		}
+	}
+}
+
+// awaitRivals has steps with side effects that exclude each other looked at once more
+// when they are due: one package may bring another along, or take it away.
+func awaitRivals(steps []*Step) {
+	rivals := map[string][]*Step{}
+	for _, s := range steps {
+		if word := s.Object.Traits.Excludes; word != "" && s.Object.Traits.SideEffects && s.mayAct() {
+			rivals[labelAt(s.place, word)] = append(rivals[labelAt(s.place, word)], s)
+		}
+	}
+	for _, group := range rivals {
+		for _, s := range group {
+			s.Unsettled = s.Unsettled || len(group) > 1
 		}
 	}
 }
@@ -58,28 +61,6 @@ func (p *Plan) awaitLeavers() {
 			s.Unsettled = s.Unsettled || slices.ContainsFunc(s.Object.Traits.Follows, func(label string) bool {
 				return len(shrinking[labelAt(s.place, label)]) > 0
 			})
-		}
-	}
-}
-
-// awaitDetours postpones each step whose object is named by way of a link that changes:
-// the name will lead to another object than the one that was inspected.
-func (p *Plan) awaitDetours() {
-	changing := byProvided(slices.DeleteFunc(slices.Clone(p.Steps), func(s *Step) bool { return s.Node == nil || s.Change.Before == nil || !s.mayAct() }))
-	if len(changing) == 0 {
-		return
-	}
-	for _, s := range p.Steps {
-		if s.Node == nil || s.Change.AtApply || s.reply.Identity == "" {
-			continue
-		}
-		for _, label := range s.Object.Traits.Follows {
-			for _, way := range changing[labelAt(s.place, label)] {
-				name := identityOf(way.Object)
-				if !s.Change.AtApply && strings.HasPrefix(identityOf(s.Object), name+"/") && !strings.HasPrefix(s.reply.Identity, cmp.Or(way.reply.Identity, name)+"/") {
-					s.postpone("inspected at apply, after " + way.Change.Address.String())
-				}
-			}
 		}
 	}
 }

@@ -110,12 +110,7 @@ func (p *Plan) claim(s *Step, identity string) error {
 	p.settling.Lock()
 	defer p.settling.Unlock()
 	if rival := p.claims[key]; rival != nil && rival.Node != s.Node {
-		return schema.Diagnostics{{
-			Severity: schema.Error, Position: s.Node.Position,
-			Message:    fmt.Sprintf("%s and %s are the same object, %s", rival.Node.Address, s.Node.Address, identity),
-			Suggestion: "describe each object once",
-			Related:    []schema.Related{{Message: rival.Node.Address.String() + " is here", Position: rival.Node.Position}},
-		}}
+		return clash(s, rival, "describe each object once", "%s and %s are the same object, %s", rival.Node.Address, s.Node.Address, identity)
 	}
 	p.claims[key] = s
 	if s.Object.Record != nil {

@@ -65,7 +65,7 @@ func (p *Plan) inspect(ctx context.Context, drafts []*draft) {
 	}
 	for i, reply := range p.InspectAll(ctx, schema.ToPlan, objects) {
 		if drafts[i].blind {
-			reply = schema.Reply{Current: reply.Current, Desired: reply.Desired, Replaces: reply.Replaces, Identity: reply.Identity}
+			reply = schema.Reply{Current: reply.Current, Desired: reply.Desired, Replaces: reply.Replaces, Identity: reply.Identity, Obstacles: reply.Obstacles}
 		}
 		drafts[i].reply = reply
 	}

@@ -39,6 +39,9 @@ type Plan struct {
 	holders  map[string]*dag.Node      // who has each record, by its ID
 	moved    map[string]schema.Address // by record ID, where moved takes it
 	renamed  map[ledger.Key]*schema.Record
+	pinned   map[string]*schema.Record // by ID, the records that are to go by their canonical names
+	bequests map[ledger.Key][]string   // by identity, the labels that a dropped object leaves to those inside it
+	batches  []schema.Batch
 	made     map[string]bool // by place and label, the shared things that belay made
 	provided map[string]bool // the same for what resources provide, and so must stay
 	future   *ledger.Ledger  // the records as they will be, as far as decided
@@ -52,7 +55,7 @@ func newPlan(in Input) *Plan {
 	return &Plan{
 		Input: in, Graph: &dag.Graph{}, Values: &Values{}, future: ledger.New(), facts: &survey{},
 		steps: map[*dag.Node]*Step{}, claims: map[ledger.Key]*Step{}, holders: map[string]*dag.Node{},
-		made: map[string]bool{}, provided: map[string]bool{},
+		made: map[string]bool{}, provided: map[string]bool{}, pinned: map[string]*schema.Record{}, bequests: map[ledger.Key][]string{},
 	}
 }
 
@@ -68,10 +71,11 @@ func Make(ctx context.Context, in Input) (*Plan, error) {
 	}
 	p.want(ctx, selected, true)
 	if len(p.problems) == 0 {
+		p.checkNesting()
+		p.awaitDetours(ctx)
 		p.drop(ctx)
 		p.awaitEffects()
 		p.awaitLeavers()
-		p.awaitDetours()
 	}
 	return p, p.finish(ctx)
 }
@@ -119,6 +123,7 @@ func (p *Plan) finish(ctx context.Context) error {
 	if err := p.Secrets.Error(gather(p.problems)); err != nil {
 		return err
 	}
+	awaitRivals(p.Steps)
 	p.order()
 	var err error
 	if p.Judge, err = judge.New(ctx, p.Graph, p.World, p.PlanOptions); err != nil {

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"reflect"
-	"slices"
 
 	"github.com/belay-run/belay/pipeline/internal/ledger"
 	"github.com/belay-run/belay/schema"
@@ -43,7 +42,7 @@ func (p *Plan) record(d *draft, fields schema.Fields, records *ledger.Ledger) *s
 	}
 	r.ID, r.Run, r.Stamp, r.Version, r.Parts = old.ID, old.Run, old.Stamp, old.Version, old.Parts
 	r.Outputs = Overlay(old.Outputs, d.reply.Outputs)
-	if d.reply.Current != nil || !o.Traits.SideEffects {
+	if (d.reply.Current != nil || !o.Traits.SideEffects) && !d.astray() {
 		r.Original = old.Original // what a command makes from nothing is belay's own
 	}
 	if r.Made = old.Made; d.reply.Current == nil && fields != nil {
@@ -51,29 +50,11 @@ func (p *Plan) record(d *draft, fields schema.Fields, records *ledger.Ledger) *s
 	} else if len(d.reply.Makes) > 0 {
 		r.Made = union(old.Made, d.reply.Makes)
 	}
+	if o.Traits.SideEffects && fields != nil {
+		r.Made = p.installed(d, r.Made)
+	}
 	protect(r, old, n.Protect, n.Retain)
 	return r
-}
-
-// madeOnTheWay reports whether an object is a bare one that belay made for another's
-// sake, as a parent folder is. It has no original.
-func (p *Plan) madeOnTheWay(d *draft) bool {
-	return !d.Object.Traits.SideEffects && !schema.Holds[schema.Content](d.reply.Current) &&
-		slices.ContainsFunc(d.Object.Traits.Provides, func(label string) bool { return p.made[labelAt(d.place, label)] })
-}
-
-// shared returns the labels of what a create makes on its way, and of what it
-// lives in that earlier creates made. The last one to leave takes those with it.
-func (p *Plan) shared(d *draft) []string {
-	made := slices.DeleteFunc(slices.Clone(d.Object.Traits.Follows), func(label string) bool { return !p.made[labelAt(d.place, label)] })
-	var planned []string
-	if before := p.steps[d.Node]; before != nil {
-		planned = before.reply.Makes // a sibling may have made them since
-	}
-	if made = union(made, d.reply.Makes, planned); len(made) > 0 {
-		return made
-	}
-	return nil
 }
 
 // protect sets protection as the block says. Where it is silent, what came with a move stays.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -49,10 +50,12 @@ func (p *Plan) drop(ctx context.Context) {
 		stay := slices.DeleteFunc(s.reply.Holds, func(id string) bool { return leaving[ledger.Key{Place: s.place, Identity: id}] })
 		p.guardHeld(s, stay)
 	}
+	p.Steps = append(p.Steps, removals...)
+	p.guardObstacles()
+	p.bequeath(ctx, removals)
 	p.makeWayForTwins(removals)
 	p.makeWayForMembers(removals)
 	p.awaitRoom(removals)
-	p.Steps = append(p.Steps, removals...)
 	p.guardDependents(removals)
 }
 
@@ -68,7 +71,7 @@ func (p *Plan) unclaimed(ctx context.Context) (removals []*Step) {
 		if claimed[r.ID] || !selects(r.Address, r.Tags) {
 			continue
 		}
-		o, err := p.stored(ctx, r)
+		o, err := p.stored(ctx, cmp.Or(p.pinned[r.ID], r))
 		if err != nil {
 			p.problems = append(p.problems, err)
 			continue
@@ -105,7 +108,10 @@ func (p *Plan) remove(ctx context.Context, s *Step) {
 	case live != nil && r.UID != "" && s.reply.UID != r.UID:
 		s.Change.Action = schema.Forget
 		s.because("another object has taken its name")
-	case restores && r.Stamp == "":
+	case s.reply.Identity != "" && s.astray():
+		s.Change.Action = schema.Forget
+		s.because(leftBehind(r))
+	case restores && r.Stamp == "" && !sharesAny(p.Unused(r), o.Traits.Provides):
 		s.because("it was adopted and never changed, so it stays")
 	case o.Traits.Irreversible && o.Traits.SideEffects:
 		s.because("there is nothing to undo it, so only its record goes")
@@ -134,20 +140,6 @@ func (p *Plan) remove(ctx context.Context, s *Step) {
 	s.Change.Reversible = reversible(o, schema.Delete)
 	s.Late = o.Traits.HoldsData && s.deletes()
 	noteLargeImage(s)
-}
-
-// Unused returns those of r's shared things that no resource provides.
-func (p *Plan) Unused(r *schema.Record) []string { return p.InCare(r, nil) }
-
-// InCare returns those of r's shared things that it provides itself, as a package does,
-// or that no resource does. A parent folder that has a resource of its own goes with that.
-func (p *Plan) InCare(r *schema.Record, own []string) (labels []string) {
-	for _, label := range r.Made {
-		if !p.provided[labelAt(r.Place, label)] || slices.Contains(own, label) {
-			labels = append(labels, label)
-		}
-	}
-	return labels
 }
 
 // deletes reports whether the step destroys an object that exists.

@@ -51,6 +51,7 @@ func (p *Plan) replace(ctx context.Context, d *draft, records *ledger.Ledger, re
 			d.failure = err
 			return
 		}
+		d.reply.Obstacles = old.reply.Obstacles
 		d.Change.Before, d.Change.Fields = old.reply.Current, p.Diff(ctx, d.Object, d.Object.Record.Spec, d.resolved.Spec)
 		if old.Object.Type.Module.Name != d.Object.Type.Module.Name {
 			after.Original = nil // only its own module can read that image

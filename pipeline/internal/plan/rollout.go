@@ -6,6 +6,7 @@ import (
 
 	"github.com/belay-run/belay/pipeline/internal/dag"
 	"github.com/belay-run/belay/pipeline/internal/rollout"
+	"github.com/belay-run/belay/schema"
 )
 
 // Machine returns the name of the remote machine that the step works on, if it does.
@@ -23,7 +24,11 @@ func (p *Plan) rolloutEdges() [][]*Step {
 		return nil
 	}
 	steps := slices.DeleteFunc(slices.Clone(p.Steps), func(s *Step) bool { return s.Rerun != nil })
-	return p.gate(steps, rollout.Batches(p.machines(steps), machineNeeds(steps), p.Graph.Settings.Rollout))
+	batches := rollout.Batches(p.machines(steps), machineNeeds(steps), p.Graph.Settings.Rollout)
+	for _, machines := range batches {
+		p.batches = append(p.batches, schema.Batch{Machines: machines})
+	}
+	return p.gate(steps, batches)
 }
 
 // staggerReruns keeps the triggers that follow an undo from restarting all machines at

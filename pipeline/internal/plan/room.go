@@ -48,7 +48,7 @@ func (s *Step) obstruct(write *Step) {
 func (p *Plan) awaitRoom(removals []*Step) {
 	obstacles := byProvided(removals)
 	for _, s := range p.Steps {
-		if found := s.displaced(obstacles); len(found) > 0 && (s.Changes() || s.failure != nil) {
+		if found := s.displaced(obstacles); s.Node != nil && len(found) > 0 && (s.Changes() || s.failure != nil) {
 			switch {
 			case s.Change.Action != schema.Adopt:
 			case s.Object.Record == nil:

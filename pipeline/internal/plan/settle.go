@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay-run/belay/pipeline/internal/handle"
 	"github.com/belay-run/belay/pipeline/internal/ledger"
 	"github.com/belay-run/belay/schema"
 )
@@ -23,6 +24,11 @@ func (p *Plan) Settle(ctx context.Context, s *Step, consent bool) (schema.Change
 		return s.Change, p.settleUndo(ctx, s)
 	case s.Removes() && p.claimed(s.Object.Record):
 		s.Passages = nil // an identity that was unknown turned out to be this one
+		return s.Change, nil
+	case s.Removes() && s.Unsettled:
+		again := p.removalNow(ctx, s.Object)
+		s.Passages = again.Passages
+		return again.Change, again.failure
 	}
 	if !s.Unsettled {
 		return s.Change, nil
@@ -61,6 +67,13 @@ func (p *Plan) Settle(ctx context.Context, s *Step, consent bool) (schema.Change
 	return d.Change, nil
 }
 
+func (p *Plan) removalNow(ctx context.Context, o handle.Object) *Step {
+	s := stepFor(o)
+	s.reply = p.Inspect(ctx, schema.ToRemove, o)
+	p.remove(ctx, s)
+	return s
+}
+
 func (p *Plan) claimed(r *schema.Record) bool {
 	p.settling.Lock()
 	defer p.settling.Unlock()
@@ -84,9 +97,7 @@ func (p *Plan) redraft(ctx context.Context, d *draft, record *schema.Record) err
 		if err != nil {
 			return err
 		}
-		d.Step = stepFor(o)
-		d.reply = p.Inspect(ctx, schema.ToRemove, o)
-		p.remove(ctx, d.Step)
+		d.Step = p.removalNow(ctx, o)
 		p.guardHeld(d.Step, d.reply.Holds)
 		return d.failure
 	case d.resolved.LeftOut:
@@ -107,6 +118,7 @@ func (p *Plan) redraft(ctx context.Context, d *draft, record *schema.Record) err
 	} else if err := p.decide(ctx, d, p.Ledger); err != nil {
 		return err
 	}
+	p.inherit(d.Step)
 	return cmp.Or(d.failure, p.planParts(d))
 }
 

@@ -29,6 +29,9 @@ func (p *Plan) show(ctx context.Context) error {
 	for i, v := range shown.Violations {
 		shown.Violations[i].Message = p.Secrets.Mask(v.Message)
 	}
+	if len(shown.Changes) > 0 {
+		shown.Batches = p.batches
+	}
 	shown.Modules, shown.Nodes = p.moduleChanges(), p.nodes()
 	err := p.showRelease()
 	shown.Refusals = p.Secrets.Error(slices.Compact(shown.Refusals)).(schema.Refusals)

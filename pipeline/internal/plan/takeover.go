@@ -45,12 +45,18 @@ func takeoverOf(r *schema.Record, live, want schema.Fields) (t takeover) {
 // stranger reports whether the live object is someone else's although the step has a
 // record: belay had left none there, or its name has come to lead to another.
 func (s *Step) stranger() bool {
-	o, r, live := s.Object, s.Object.Record, s.reply.Current
-	if r == nil || live == nil || r.Unsure || o.Traits.SideEffects || o.Traits.Own {
+	o, r := s.Object, s.Object.Record
+	if r == nil || s.reply.Current == nil || r.Unsure || o.Traits.SideEffects || o.Traits.Own {
 		return false
 	}
-	elsewhere := cmp.Or(r.Canonical, r.Identity) != cmp.Or(s.reply.Identity, identityOf(o))
-	return r.Fields == nil || elsewhere && r.Identity == identityOf(o) && !o.Same(live, r.Fields)
+	return r.Fields == nil || s.astray()
+}
+
+// astray reports whether the recorded name has come to lead to another object than belay wrote, or to none.
+func (s *Step) astray() bool {
+	o, r := s.Object, s.Object.Record
+	return r != nil && !r.Unsure && !o.Traits.SideEffects && !o.Traits.Own && r.Identity == identityOf(o) &&
+		cmp.Or(r.Canonical, r.Identity) != cmp.Or(s.reply.Identity, r.Identity) && !o.Same(s.reply.Current, r.Fields)
 }
 
 // addedTo returns an original with the members in it, so that removal puts them back.

@@ -35,10 +35,11 @@ func (m *machine) Stat(ctx context.Context, paths []wasmhost.Path) ([]wasmhost.F
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case absent(err):
-			infos[i] = wasmhost.FileInfo{Missing: parents[dir].missing}
+			infos[i] = wasmhost.FileInfo{Missing: parents[dir].missing, Blocked: parents[dir].blocked}
 		case err != nil:
-			infos[i] = wasmhost.FileInfo{Err: err}
-			continue
+			if infos[i].Err = err; infos[i].Kind == sdk.Absent {
+				continue
+			}
 		case infos[i].Content.Size > schema.MaxStored:
 			m.bulky.Store(infos[i].Content, p)
 		}
@@ -65,7 +66,9 @@ func (m *machine) describe(ctx context.Context, t tree, name string) (wasmhost.F
 		f.To, err = t.Readlink(name)
 	case 0:
 		f.Kind = sdk.File
-		f.Content, err = hashFile(ctx, t, name)
+		if f.Content, err = hashFile(ctx, t, name); err != nil {
+			f.Content = schema.Content{Size: info.Size()}
+		}
 	}
 	return f, err
 }
@@ -74,15 +77,17 @@ func (m *machine) describe(ctx context.Context, t tree, name string) (wasmhost.F
 type parent struct {
 	real    string // with no symlink in it
 	missing int    // how many of its last elements aren't directories
+	blocked bool   // the first of those is something else
 }
 
 func findParent(dir string) parent {
-	if info, err := os.Stat(dir); dir == "/" || err == nil && info.IsDir() {
+	info, err := os.Stat(dir)
+	if dir == "/" || err == nil && info.IsDir() {
 		real, _ := filepath.EvalSymlinks(dir) // it can fail only if the folder has just gone
 		return parent{real: cmp.Or(real, dir)}
 	}
 	above := findParent(filepath.Dir(dir))
-	return parent{filepath.Join(above.real, filepath.Base(dir)), above.missing + 1}
+	return parent{filepath.Join(above.real, filepath.Base(dir)), above.missing + 1, above.blocked || err == nil}
 }
 
 func hashFile(ctx context.Context, t tree, name string) (schema.Content, error) {

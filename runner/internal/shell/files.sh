@@ -15,9 +15,11 @@ belay_is_dir() { [ -d "$1" ] && [ ! -L "$1" ]; }
 belay_is_file() { [ -f "$1" ] && [ ! -L "$1" ]; }
 
 # belay_nearest PATH sets dir to its nearest parent that exists, and counts the missing.
+# If a file is in the place of one, blocked is "!".
 belay_nearest() {
-	dir=${1%/*} missing=0
+	dir=${1%/*} missing=0 blocked=
 	while [ -n "$dir" ] && [ ! -d "$dir" ]; do
+		[ ! -e "$dir" ] || blocked=!
 		dir=${dir%/*} missing=$((missing + 1))
 	done
 	dir=${dir:-/}
@@ -52,8 +54,8 @@ belay_follow() {
 
 # belay_look PATH FOLDER… prints what can be told of a path without stat.
 belay_look() {
-	belay_inside "$@" || missing=out
-	printf '%s\000' "$missing"
+	belay_inside "$@" || missing=out blocked=
+	printf '%s\000' "$missing$blocked"
 	[ ! -L "$1" ] || readlink "$1"
 	printf '\000'
 	if cd -P "$dir" 2>/dev/null; then

@@ -83,9 +83,8 @@ func (l *link) statTogether(ctx context.Context, paths []wasmhost.Path) ([]wasmh
 	s := newSurvey(paths, parts[len(parts)-2], parts[len(parts)-1], a.complaint)
 	infos := make([]wasmhost.FileInfo, len(paths))
 	for i, p := range paths {
-		if infos[i], err = s.describe(p.Name, parts[3*i], parts[3*i+1]); err != nil {
-			infos[i] = wasmhost.FileInfo{Err: pathError("stat", p, err)}
-		} else {
+		infos[i], err = s.describe(p.Name, parts[3*i], parts[3*i+1])
+		if infos[i].Err = pathError("stat", p, err); err == nil || infos[i].Kind != sdk.Absent {
 			infos[i].Real = parts[3*i+2]
 		}
 	}
@@ -135,6 +134,7 @@ func (s survey) describe(name, missing, link string) (info wasmhost.FileInfo, er
 	case missing == "out":
 		return info, wasmhost.ErrEscapes
 	case len(fields) < 7 && s.absent:
+		missing, info.Blocked = strings.CutSuffix(missing, "!")
 		info.Missing, err = strconv.Atoi(missing)
 		return info, err
 	case len(fields) < 7:

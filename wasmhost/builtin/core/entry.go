@@ -94,6 +94,9 @@ type owners struct {
 // madeLabel and a path name a parent directory, as the manifest's labels do.
 const madeLabel = "dir:"
 
+// pathIdentity and a path are the identity of what is there, as in the manifest.
+const pathIdentity = "path:"
+
 type (
 	diskRequest = sdk.Request[diskSpec, entry]
 	diskState   = sdk.State[entry]

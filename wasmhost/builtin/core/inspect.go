@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"strconv"
 	"strings"
@@ -29,6 +28,10 @@ func inspectAll(h *sdk.Host, kind sdk.Kind, requests []*diskRequest) ([]diskStat
 		s := &states[i]
 		if *s, s.Err = inspectEntry(h, kind, r, infos[0]); s.Err == nil && s.Current != nil {
 			s.Current.Files, s.Err = describeTree(r, infos[0], inside[i], infos[1:])
+		}
+		if s.Err == nil {
+			s.Obstacles = obstacles(h, kind, r, infos[0], s.Current)
+			s.Refusals, s.Err = lockout(h, s.Current, s.Desired)
 		}
 		infos = infos[1+len(inside[i]):]
 	}
@@ -58,7 +61,7 @@ func outputsOf(e entry) any {
 }
 
 func inspectEntry(h *sdk.Host, kind sdk.Kind, r *diskRequest, info sdk.FileInfo) (s diskState, err error) {
-	if err := usable(r.Spec.Path, info); err != nil {
+	if info, err = usable(r.Spec.Path, info, recorded(r)); err != nil {
 		return s, err
 	}
 	want := desired(kind, r, info)
@@ -72,7 +75,7 @@ func inspectEntry(h *sdk.Host, kind sdk.Kind, r *diskRequest, info sdk.FileInfo)
 		s.Desired, s.Planned = &want, outputsOf(want)
 	}
 	if info.Real != "" {
-		s.Identity = "path:" + info.Real
+		s.Identity = pathIdentity + info.Real
 	}
 	if info.Kind == sdk.Absent {
 		for dir := r.Spec.Path; len(s.Makes) < info.Missing; {
@@ -89,16 +92,6 @@ func inspectEntry(h *sdk.Host, kind sdk.Kind, r *diskRequest, info sdk.FileInfo)
 	}
 	s.Current, s.Memory = &current, owners{info.UID, info.GID}
 	return s, nil
-}
-
-func usable(name string, info sdk.FileInfo) error {
-	if info.Error != nil {
-		return info.Error
-	}
-	if info.Kind == sdk.Special {
-		return fmt.Errorf("%s is a device, socket or pipe, which belay could not put back", name)
-	}
-	return nil
 }
 
 func desired(kind sdk.Kind, r *diskRequest, info sdk.FileInfo) entry {
@@ -176,12 +169,13 @@ func describeTree(r *diskRequest, root sdk.FileInfo, inside []string, infos []sd
 				continue
 			}
 		}
-		if err := usable(path.Join(r.Spec.Path, name), infos[i]); err != nil {
+		info, err := usable(path.Join(r.Spec.Path, name), infos[i], recorded(r).Files[name])
+		if err != nil {
 			return nil, err
 		}
-		if infos[i].Kind != sdk.Absent {
+		if info.Kind != sdk.Absent {
 			want := entry{Content: r.Spec.Source.tree[name].Content, Owner: r.Spec.Owner, Group: r.Spec.Group}
-			files[name] = describe(infos[i], want, recorded(r).Files[name])
+			files[name] = describe(info, want, recorded(r).Files[name])
 		}
 	}
 	return files, nil

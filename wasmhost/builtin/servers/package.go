@@ -46,7 +46,7 @@ type packageFields struct {
 
 type packageMemory struct {
 	Versions map[string]string `json:"versions,omitempty"` // for undo
-	Found    []string          `json:"found,omitempty"`    // were there before belay, and so stay
+	Found    []string          `json:"found,omitempty"`    // were there before this resource, so no undo removes them
 }
 
 type (
@@ -100,7 +100,7 @@ func describePackages(r *packageRequest, live map[string]string) packageState {
 	left, found, err := remembered(r)
 	wanted, scope := r.Spec.wanted(), map[string]string{}
 	for name, version := range left {
-		if !slices.Contains(found, name) && r.Spec.State != absent {
+		if (!slices.Contains(found, name) || slices.Contains(r.Record.Made, packageLabel+name)) && r.Spec.State != absent {
 			scope[name] = version
 		}
 	}

@@ -13,23 +13,27 @@ import (
 
 // apply removes before it installs, since a new package may conflict with the one that it succeeds.
 func (p packages) apply(h *sdk.Host, r *packageRequest) (packageState, error) {
-	names := slices.Sorted(maps.Keys(r.Desired.Packages))
 	_, found, err := remembered(r)
 	if err != nil {
 		return packageState{}, err
 	}
-	_, note, err := p.release(h, r, slices.Concat(names, found))
+	wanted := maps.Clone(r.Desired.Packages)
+	if r.Purpose == sdk.ToRestore && !r.Options.Undo { // what it adopted from another resource is no original
+		maps.DeleteFunc(wanted, func(name, _ string) bool { return slices.Contains(r.Made, packageLabel+name) })
+	}
+	names := slices.Sorted(maps.Keys(wanted))
+	_, note, err := p.release(h, r, names, found)
 	if err != nil {
 		return packageState{}, err
 	}
 	live, err := p.installed(h, names)
-	if missing := lacking(r.Desired.Packages, live); err == nil && len(missing) > 0 {
+	if missing := lacking(wanted, live); err == nil && len(missing) > 0 {
 		if err := p.provide(h, r, missing); err != nil {
 			return packageState{}, err
 		}
 		live, err = p.installed(h, names)
 	}
-	if missing := lacking(r.Desired.Packages, live); err == nil && len(missing) > 0 {
+	if missing := lacking(wanted, live); err == nil && len(missing) > 0 {
 		err = fmt.Errorf("%s is a virtual package; name one that provides it", slices.Sorted(maps.Keys(missing))[0])
 	}
 	return packageState{Outputs: map[string]any{"versions": live}, Note: note}, err
@@ -72,7 +76,7 @@ func (p packages) delete(h *sdk.Host, r *packageRequest) error {
 	if err != nil {
 		return err
 	}
-	removed, note, err := p.release(h, r, memory.Found)
+	removed, note, err := p.release(h, r, nil, memory.Found)
 	if err == nil && !removed && note != "" {
 		return sdk.Kept(note)
 	}
@@ -91,16 +95,16 @@ func (p packages) banish(h *sdk.Host, names []string) error {
 	return p.remove(h, names)
 }
 
-// release removes the resource's packages but those to keep. The note tells of those
+// release removes the packages that belay installed, but those to keep. The note tells of those
 // that stay because another resource lists them, or another package needs them.
-func (p packages) release(h *sdk.Host, r *packageRequest, keep []string) (removed bool, note string, err error) {
+func (p packages) release(h *sdk.Host, r *packageRequest, keep, found []string) (removed bool, note string, err error) {
 	var leaving, notes []string
 	for _, name := range slices.Sorted(maps.Keys(cmp.Or(r.Current, &packageFields{}).Packages)) {
 		switch {
 		case slices.Contains(keep, name):
-		case r.Options.Undo || slices.Contains(r.Made, packageLabel+name):
+		case r.Options.Undo && !slices.Contains(found, name), !r.Options.Undo && slices.Contains(r.Made, packageLabel+name):
 			leaving = append(leaving, name)
-		default:
+		case !slices.Contains(found, name):
 			notes = append(notes, name+" stays, since another resource lists it")
 		}
 	}

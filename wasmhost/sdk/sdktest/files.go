@@ -24,7 +24,10 @@ func (w *World) stat(names []string) (any, error) {
 	for i, name := range names {
 		f, ok := w.Files[path.Clean(name)]
 		if !ok {
-			infos[i].Missing = len(w.missingParents(name))
+			for _, dir := range w.missingParents(name) {
+				infos[i].Missing++
+				_, infos[i].Blocked = w.Files[dir]
+			}
 			continue
 		}
 		infos[i] = sdk.FileInfo{

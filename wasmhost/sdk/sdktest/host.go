@@ -19,6 +19,7 @@ import (
 type World struct {
 	Files map[string]File // by clean path; parents are made as on a real machine
 	Env   map[string]string
+	UID   int // of the user that belay is; it limits nothing
 	Run   func(sdk.Command) sdk.Result
 	HTTP  http.Handler
 	// Other serves the remaining host functions, such as dial and exports.
@@ -82,6 +83,8 @@ func (w *World) call(function string, args []byte) (any, error) {
 		return with(args, func(c sdk.Content) (any, error) { return w.load(c) })
 	case "env":
 		return with(args, func(name string) (any, error) { return w.Env[name], nil })
+	case "uid":
+		return w.UID, nil
 	case "log":
 		return with(args, func(line string) (any, error) { w.Log = append(w.Log, line); return nil, nil })
 	case "run":

@@ -11,11 +11,32 @@ import (
 // Particulars shows what a plan holds besides its changes and violations.
 func Particulars(p *screen.Printer, plan *schema.Plan, verbose bool) {
 	empty := !HasChanges(plan)
+	p.Section("Rollout", batches(plan))
 	p.Section("Exports", namedChanges(plan.Exports, verbose, empty))
 	p.Section("Metadata", namedChanges(plan.Metadata, verbose, empty))
 	p.Section("Resolved at apply", list(plan.ResolvedAtApply))
 	modules(p, plan.Modules)
 	p.Section("Images", images(plan.Images))
+}
+
+func batches(plan *schema.Plan) *screen.Table {
+	changing := map[string]bool{}
+	for _, c := range plan.Changes {
+		changing[c.Address.Target] = true
+	}
+	table := &screen.Table{}
+	for i, batch := range plan.Batches {
+		var machines []any
+		for _, name := range batch.Machines {
+			if changing[name] {
+				machines = append(machines, name)
+			} else {
+				machines = append(machines, screen.Dim.Of(name, " (unchanged)"))
+			}
+		}
+		table.Row(screen.Join("batch ", i+1), screen.Spaced(", ", machines...))
+	}
+	return table
 }
 
 func namedChanges(named []schema.NamedChange, verbose, emptyPlan bool) *screen.Table {

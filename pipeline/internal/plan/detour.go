@@ -1,0 +1,125 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/pipeline/internal/handle"
+	"github.com/belay-run/belay/pipeline/internal/ledger"
+	"github.com/belay-run/belay/schema"
+)
+
+// awaitDetours allows for the names that go by way of a link that changes. Such a name
+// will lead to another object than the one that was inspected, so its step is postponed,
+// and the object that belay leaves behind is dropped under its canonical name.
+func (p *Plan) awaitDetours(ctx context.Context) {
+	changing := ways{}
+	for _, s := range p.Steps {
+		if s.Node != nil && s.mayAct() && len(s.Change.Fields) > 0 {
+			changing[s.key()] = s
+		}
+	}
+	if len(changing) == 0 {
+		return
+	}
+	for _, s := range p.Steps {
+		if s.Node == nil || s.Object.Type == nil {
+			continue
+		}
+		r, canonical := s.Object.Record, s.reply.Identity
+		if canonical == "" && r != nil && r.Identity == identityOf(s.Object) { // it may have had no inspection
+			canonical = r.Canonical
+		}
+		way := changing.detour(s.key(), canonical, s.Object.Traits.Displaces)
+		if way == nil {
+			continue
+		}
+		if r != nil && (r.Canonical != "" || r.Identity != identityOf(s.Object)) {
+			p.startAfresh(ctx, s)
+		}
+		if s.reply.Obstacles = nil; !s.Change.AtApply {
+			s.postpone("inspected at apply, after " + way.Change.Address.String())
+		}
+	}
+	for _, r := range p.Ledger.All() {
+		way := changing.detour(ledger.Keys(r)[0], r.Canonical, nil)
+		if way != nil && p.steps[p.holders[r.ID]] == nil {
+			p.pin(ctx, r, way)
+		}
+	}
+}
+
+// ways holds steps by their objects' identities.
+type ways map[ledger.Key]*Step
+
+// detour returns the step whose object is a link on the way to a name. One that is a link now
+// shows in the canonical name, and one that will be provides a label that the name displaces.
+func (w ways) detour(name ledger.Key, canonical string, displaces []string) *Step {
+	for name.Identity = range enclosing(name.Identity) {
+		way := w[name]
+		if way != nil && (sharesAny(displaces, way.Object.Traits.Provides) ||
+			canonical != "" && !strings.HasPrefix(canonical, cmp.Or(way.reply.Identity, name.Identity)+"/")) {
+			return way
+		}
+	}
+	return nil
+}
+
+// pin has a record stored under its canonical name, before the way to its object changes.
+func (p *Plan) pin(ctx context.Context, r *schema.Record, way *Step) {
+	o, err := p.stored(ctx, r)
+	if err != nil {
+		p.problems = append(p.problems, err)
+		return
+	}
+	if pinned := respelt(o, strings.TrimPrefix(r.Identity, identityOf(way.Object))); pinned != nil {
+		s := meeting()
+		s.Refresh, p.pinned[r.ID], p.Steps = pinned, pinned, append(p.Steps, s)
+		way.wait(s, Applied)
+	}
+}
+
+// respelt returns o's record with the canonical path in the place of the path that
+// its identity ends in, or nil if there is none. Rest is the part beyond the link.
+func respelt(o handle.Object, rest string) *schema.Record {
+	r := *o.Record
+	for _, field := range slices.Sorted(maps.Keys(r.Spec)) {
+		path, _ := o.Spec[field].(string)
+		kind, ok := strings.CutSuffix(r.Identity, path)
+		if !ok || path == "" || !o.Type.Marks(schema.Path{field}).Path {
+			continue
+		}
+		real := strings.TrimPrefix(r.Canonical, kind)
+		images := []*schema.Fields{&r.Spec, &r.Input, &r.Fields, &r.Base}
+		if r.Original != nil {
+			r.Original = new(*r.Original)
+			images = append(images, &r.Original.Fields)
+		}
+		for _, fields := range images {
+			if (*fields)[field] != nil {
+				*fields = Overlay(*fields, schema.Fields{field: real})
+			}
+		}
+		r.Identity, r.Canonical, r.Made = r.Canonical, "", slices.Clone(r.Made)
+		for i, label := range r.Made {
+			r.Made[i] = strings.Replace(label, ":"+strings.TrimSuffix(path, rest)+"/", ":"+strings.TrimSuffix(real, rest)+"/", 1)
+		}
+		return &r
+	}
+	return nil
+}
+
+// startAfresh parts a step from its record, and makes it a create.
+func (p *Plan) startAfresh(ctx context.Context, s *Step) {
+	delete(p.holders, s.Object.Record.ID)
+	s.Object.Record, s.Passages, s.Refresh, s.reply = nil, nil, nil, schema.Reply{}
+	s.Change.Action, s.Change.Reason, s.Change.AtApply = schema.Create, "", false
+	s.Change.From, s.Change.Before, s.Change.Fields = schema.Address{}, nil, p.Diff(ctx, s.Object, nil, s.Object.Spec)
+}
+
+func leftBehind(r *schema.Record) string {
+	return "its name no longer leads to " + cmp.Or(r.Canonical, r.Identity) + ", which is left as it is"
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/belay-run/belay/wasmhost/sdk"
+)
+
+// usable fails on what belay could not put back. A file of belay's that someone has
+// made unreadable counts as it was written, if it has that size still: its mode
+// shows as drift, and it can be repaired or removed.
+func usable(name string, info sdk.FileInfo, last entry) (sdk.FileInfo, error) {
+	switch {
+	case info.Kind == sdk.Special:
+		return info, fmt.Errorf("%s is a device, socket or pipe, which belay could not put back", name)
+	case info.Error == nil:
+	case info.Kind != sdk.File:
+		return info, info.Error
+	case last.kind() != sdk.File || info.Mode == last.Mode || info.Content.Size != last.Content.Size:
+		return info, fmt.Errorf("%w: it belongs to %s and has the mode %s", info.Error, info.Owner, info.Mode)
+	default:
+		info.Content = last.Content
+	}
+	return info, nil
+}
+
+// lockout refuses a mode with which belay could not verify or remove its own work.
+func lockout(h *sdk.Host, have, want *entry) ([]sdk.Refusal, error) {
+	if want == nil || want.Mode == "" || want.Mode == orEmpty(have).Mode {
+		return nil, nil
+	}
+	enough, need := "4567", "read it back; let the owner read (0400)"
+	if want.kind() == sdk.Directory {
+		enough, need = "7", "fill or empty it; give the owner all access (0700)"
+	}
+	if strings.ContainsAny(want.Mode[1:2], enough) {
+		return nil, nil
+	}
+	if uid, err := h.UID(); err != nil || uid == 0 {
+		return nil, err
+	}
+	return []sdk.Refusal{{Ground: "blocked", Message: "belay is not root here, so with the mode " + want.Mode + " it could not " + need + ", or use a target with sudo"}}, nil
+}
+
+// obstacles names the file that is where a parent should be, or what lies in a
+// directory that has to go.
+func obstacles(h *sdk.Host, kind sdk.Kind, r *diskRequest, info sdk.FileInfo, have *entry) []string {
+	real, leaves := cmp.Or(info.Real, r.Spec.Path), r.Purpose == sdk.ToRemove || r.Spec.State == "absent"
+	switch {
+	case r.Purpose != sdk.ToPlan && r.Purpose != sdk.ToRemove:
+	case info.Blocked && !leaves:
+		return []string{pathIdentity + path.Join(real, strings.Repeat("../", info.Missing))}
+	case info.Kind == sdk.Directory && (leaves || kind != sdk.Directory):
+		var identities []string
+		for _, name := range strangers(h, r.Spec.Path, ".", have.Files) {
+			identities = append(identities, pathIdentity+path.Join(real, name))
+		}
+		return identities
+	}
+	return nil
+}
+
+// strangers lists what lies in a folder of a tree, and is no part of the tree.
+func strangers(h *sdk.Host, root, dir string, tree map[string]entry) (found []string) {
+	inside, _ := h.List(path.Join(root, dir)) // removing it will say what is wrong
+	for _, name := range inside {
+		name = path.Join(dir, name)
+		if member, ok := tree[name]; !ok {
+			found = append(found, name)
+		} else if member.kind() == sdk.Directory {
+			found = append(found, strangers(h, root, name, tree)...)
+		}
+	}
+	return found
+}
