@@ -12,7 +12,7 @@ import (
 
 func init() {
 	// machines NAME… starts an sshd for each name, so that `ssh: NAME` reaches it. Its /srv,
-	// where its shell starts, is $WORK/NAME. It sets $NAME_PORT, $NAME_PID, $NAME_LOG and $KNOWN_HOSTS.
+	// where its shell starts, is $WORK/NAME. It sets $NAME_PORT, $NAME_PID, $NAME_LOG, $KNOWN_HOSTS and $SSH_KEY.
 	commands["machines"] = func(ts *testscript.TestScript, neg bool, names []string) {
 		if neg || len(names) == 0 {
 			ts.Fatalf("usage: machines NAME…")
@@ -21,6 +21,7 @@ func init() {
 		require(ts, err)
 		prependPath(ts, fleet.Bin())
 		ts.Setenv("KNOWN_HOSTS", fleet.KnownHosts())
+		ts.Setenv("SSH_KEY", fleet.Key())
 		for _, name := range names {
 			m, err := fleet.Add(name, filepath.Join(ts.Getenv("WORK"), name))
 			ts.Check(err)

@@ -54,8 +54,8 @@ func (p *Plan) decide(ctx context.Context, d *draft, records *ledger.Ledger) err
 	if stranger {
 		d.Change.Action, after.Original = schema.Adopt, cmp.Or(after.Original, new(imageOf(d.reply)))
 	} else if len(taken.members) > 0 {
-		after.Original, d.takes = taken.addedTo(after.Original, imageOf(d.reply)), slices.Sorted(maps.Keys(taken.members))
-		d.because("it takes over " + strings.Join(d.takes, ", "))
+		after.Original = taken.addedTo(after.Original, imageOf(d.reply))
+		d.because("it takes over " + some(slices.Sorted(maps.Keys(taken.members))))
 		if taken.overwrites {
 			d.Change.Action = schema.Adopt
 		}

@@ -25,8 +25,9 @@ func (p *Plan) awaitDetours(ctx context.Context) {
 	if len(changing) == 0 {
 		return
 	}
+	postponed := false
 	for _, s := range p.Steps {
-		if s.Node == nil || s.Object.Type == nil {
+		if s.Node == nil || s.Object.Type == nil || s.Node.Lookup {
 			continue
 		}
 		r, canonical := s.Object.Record, s.reply.Identity
@@ -35,12 +36,17 @@ func (p *Plan) awaitDetours(ctx context.Context) {
 		}
 		way := changing.detour(s.key(), canonical, s.Object.Traits.Displaces)
 		if way == nil {
+			if postponed && !s.Change.AtApply { // it may be triggered now
+				if later := p.deferral(&draft{Step: s}); later != "" {
+					s.postpone(later)
+				}
+			}
 			continue
 		}
 		if r != nil && (r.Canonical != "" || r.Identity != identityOf(s.Object)) {
 			p.startAfresh(ctx, s)
 		}
-		if s.reply.Obstacles = nil; !s.Change.AtApply {
+		if s.reply.Obstacles, postponed = nil, true; !s.Change.AtApply {
 			s.postpone("inspected at apply, after " + way.Change.Address.String())
 		}
 	}
@@ -48,6 +54,23 @@ func (p *Plan) awaitDetours(ctx context.Context) {
 		way := changing.detour(ledger.Keys(r)[0], r.Canonical, nil)
 		if way != nil && p.steps[p.holders[r.ID]] == nil {
 			p.pin(ctx, r, way)
+		}
+	}
+}
+
+// guardDetours refuses to remove a link while a managed object is named by way of it.
+func (p *Plan) guardDetours(removals []*Step) {
+	going := ways{}
+	for _, s := range removals {
+		if s.mayAct() {
+			going[s.key()] = s
+		}
+	}
+	for _, s := range p.Steps {
+		if r := s.Object.Record; s.Node != nil && r != nil && r.Canonical != "" {
+			if way := going.detour(s.key(), r.Canonical, nil); way != nil {
+				s.refuse(schema.Blocked, "its name goes through "+way.Change.Address.String()+", which the plan removes; name it as "+r.Canonical+", or drop it too")
+			}
 		}
 	}
 }

@@ -52,6 +52,7 @@ func (p *Plan) drop(ctx context.Context) {
 	}
 	p.Steps = append(p.Steps, removals...)
 	p.guardObstacles()
+	p.guardDetours(removals)
 	p.bequeath(ctx, removals)
 	p.makeWayForTwins(removals)
 	p.makeWayForMembers(removals)

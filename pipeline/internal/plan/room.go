@@ -3,6 +3,7 @@ package plan
 import (
 	"strings"
 
+	"github.com/belay-run/belay/pipeline/internal/ledger"
 	"github.com/belay-run/belay/schema"
 )
 
@@ -23,17 +24,30 @@ func (p *Plan) makeWayForTwins(removals []*Step) {
 	}
 }
 
-// makeWayForMembers puts a dropped object in the way of the tree that takes it over.
+// makeWayForMembers puts a dropped object in the way of the tree that takes it over, and
+// a dropped tree in the way of what takes over one of its members.
 func (p *Plan) makeWayForMembers(removals []*Step) {
-	takers := map[string]*Step{}
-	for _, s := range p.Steps {
-		for _, name := range s.takes {
-			takers[labelAt(s.place, identityOf(s.Object)+"/"+name)] = s
+	dropped := map[ledger.Key]*Step{}
+	for _, removal := range removals {
+		if !removal.mayAct() {
+			continue
+		}
+		key := removal.key()
+		dropped[key] = removal
+		for outer := range enclosing(key.Identity) {
+			if s := p.claims[ledger.Key{Place: key.Place, Identity: outer}]; s != nil && s.treeWith(key.Identity[len(outer)+1:]) != "" {
+				removal.obstruct(s)
+			}
 		}
 	}
-	for _, removal := range removals {
-		if s := takers[labelAt(removal.place, removal.Object.Record.Identity)]; s != nil {
-			removal.obstruct(s)
+	if len(dropped) == 0 {
+		return
+	}
+	for key, s := range p.claims {
+		for outer := range enclosing(key.Identity) {
+			if removal := dropped[ledger.Key{Place: key.Place, Identity: outer}]; removal != nil && removal.wrote(key.Identity[len(outer)+1:]) {
+				removal.obstruct(s)
+			}
 		}
 	}
 }

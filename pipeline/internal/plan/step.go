@@ -35,7 +35,6 @@ type Step struct {
 
 	place    string
 	hooks    []schema.Hook // those known so far
-	takes    []string      // the members that it takes over
 	reply    schema.Reply
 	failure  error // why the inspection failed; it counts only if the step isn't deferred
 	disturbs bool  // it, or something before it, may change objects other than its own

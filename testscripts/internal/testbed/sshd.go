@@ -71,6 +71,9 @@ func (f *Fleet) Bin() string { return f.path("bin") }
 // KnownHosts is the file of the host keys that this ssh trusts.
 func (f *Fleet) KnownHosts() string { return f.path("known_hosts") }
 
+// Key is the file of the private key that logs in.
+func (f *Fleet) Key() string { return f.path("key") }
+
 // Log is the file in which a machine's sshd notes each login.
 func (f *Fleet) Log(name string) string { return f.path(name + ".log") }
 
