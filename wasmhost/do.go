@@ -147,5 +147,10 @@ func (h *Host) send(ctx context.Context, op schema.Op, b *batch) ([]schema.Reply
 		return nil, err
 	}
 	p.giveBack(b.pool, in)
+	if s.last != nil && s.replies[0].Err == nil { // writing calls come one to a request
+		if err := s.last(ctx); err != nil {
+			return nil, err
+		}
+	}
 	return s.replies, nil
 }

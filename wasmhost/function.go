@@ -35,7 +35,9 @@ func (s *session) call(ctx context.Context, name string, args []byte) []byte {
 		Error  *sdk.Error `json:"error,omitempty"`
 	}
 	err := fmt.Errorf("this belay has no host function %q", name)
-	if f, ok := functions[name]; ok {
+	if s.last != nil {
+		err = fmt.Errorf("%s may not follow a write that was marked as the last", name)
+	} else if f, ok := functions[name]; ok {
 		answer.Result, err = f(ctx, s, args)
 	}
 	var data []byte

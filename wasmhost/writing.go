@@ -47,10 +47,15 @@ func (s *session) write(ctx context.Context, asked sdk.Write) (none, error) {
 	default:
 		err = fmt.Errorf("belay can't make a %s file", w.Kind)
 	}
-	if err == nil {
-		err = files.Write(ctx, w)
+	if err != nil {
+		return none{}, about(asked.Path, err)
 	}
-	return none{}, about(asked.Path, err)
+	write := func(ctx context.Context) error { return about(asked.Path, files.Write(ctx, w)) }
+	if asked.Last {
+		s.last = write
+		return none{}, nil
+	}
+	return none{}, write(ctx)
 }
 
 func modeOf(w sdk.Write) (uint32, error) {

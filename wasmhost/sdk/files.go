@@ -45,6 +45,9 @@ type Write struct {
 	// Validate must exit with 0 before the file is put in place. In its arguments, %s
 	// stands for the temporary copy. It needs the grant commands.
 	Validate []string `json:"validate,omitempty"`
+	// Last promises that no other host call follows. The host then writes after a reply that
+	// is no error, and fails the call if it can't. Meanwhile the instance serves other steps.
+	Last bool `json:"last,omitempty"`
 }
 
 // Stat describes paths, in one round trip. It needs the grant read.

@@ -30,7 +30,7 @@ func applyEntry(h *sdk.Host, r *diskRequest) (diskState, error) {
 		w.Old = sdk.Content{} // write it even though it is the same
 		fallthrough
 	default:
-		w.Validate = r.Spec.Validate.onFile()
+		w.Validate, w.Last = r.Spec.Validate.onFile(), len(want.Files) == 0
 		err = h.Write(w)
 	}
 	if err != nil {
