@@ -15,7 +15,7 @@ import (
 // with its progress shown, and under the watchdog until the bundle has loaded.
 func call[T any](ctx context.Context, a *app, f func(context.Context, runner.Options) (T, error)) (result T, err error) {
 	opts := a.opts
-	listeners := []func(schema.Event){a.progress.Event}
+	listeners := []func(schema.Event){a.progress.Event, widen}
 	if a.reports != nil {
 		listeners = append(listeners, a.facts.Timeline.Event)
 	}

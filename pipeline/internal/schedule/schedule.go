@@ -32,7 +32,8 @@ func (t *Task) Succeeded() bool { return t.Err == nil && !t.Skipped }
 // list. They must form no cycle. After each failure it asks halt whether to start
 // no more; tasks under way always get to finish.
 func Run(ctx context.Context, tasks []*Task, parallel int, halt func(failed *Task) bool) {
-	s := scheduler{slots: parallel, over: make(chan *Task), held: map[string][]*Task{}}
+	s := scheduler{slots: parallel, over: make(chan *Task), spare: make(chan func()), held: map[string][]*Task{}}
+	defer close(s.spare)
 	idle, cancelIdle := context.WithCancel(ctx)
 	defer cancelIdle()
 	s.link(tasks)
@@ -59,6 +60,7 @@ type scheduler struct {
 	running int
 	halted  *Task
 	over    chan *Task
+	spare   chan func() // to goroutines that have finished a task, and whose stacks have grown
 }
 
 func (s *scheduler) link(tasks []*Task) {
@@ -128,10 +130,19 @@ func (s *scheduler) start(ctx context.Context, t *Task) {
 	if t.Excludes != "" {
 		s.held[t.Excludes] = nil
 	}
-	go func() {
+	work := func() {
 		t.Err = t.Run(ctx)
 		s.over <- t
-	}()
+	}
+	select {
+	case s.spare <- work:
+	default:
+		go func() {
+			for ; work != nil; work = <-s.spare {
+				work()
+			}
+		}()
+	}
 }
 
 func (s *scheduler) release(t *Task) {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -38,7 +39,11 @@ func (s *sharedSync) share(sync func() error) error {
 	if s.synced >= mine {
 		return nil
 	}
-	covered := s.changes.Load()
+	var covered int64
+	for covered != s.changes.Load() { // steps that are ready to run may be about to join
+		covered = s.changes.Load()
+		runtime.Gosched()
+	}
 	err := sync()
 	if err == nil {
 		s.synced = covered

@@ -63,14 +63,18 @@ func (w *writer) run() {
 	}
 }
 
+// gather gives way to the steps that are ready to run, for as long as that brings more commits.
 func (w *writer) gather(first request) []request {
-	runtime.Gosched() // steps that are ready to run may be about to commit too
-	for group := []request{first}; ; {
+	for group, had := []request{first}, 0; ; {
 		select {
 		case next := <-w.requests:
 			group = append(group, next)
 		default:
-			return group
+			if len(group) == had {
+				return group
+			}
+			had = len(group)
+			runtime.Gosched()
 		}
 	}
 }

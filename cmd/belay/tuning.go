@@ -2,7 +2,10 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
+
+	"github.com/belay-run/belay/schema"
 )
 
 // ballast counts as heap, but is never touched and so takes no memory.
@@ -14,5 +17,13 @@ func init() {
 	if os.Getenv("GOGC") == "" {
 		ballast = make([]byte, 80<<20)
 		debug.SetGCPercent(40)
+	}
+}
+
+// widen lets a run that has begun to write keep its cores busy. A thread that waits
+// for the disk goes on counting against GOMAXPROCS until the runtime notices.
+func widen(e schema.Event) {
+	if e.Kind == schema.RunStarted && e.Steps > 100 && os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2)
 	}
 }
