@@ -46,17 +46,21 @@ type Text []Span
 
 // Join makes one text of spans, texts and plain values.
 func Join(parts ...any) Text {
-	var t Text
+	t := make(Text, 0, len(parts))
 	for _, part := range parts {
+		var span Span
 		switch part := part.(type) {
 		case Text:
 			t = append(t, part...)
 		case Span:
-			if part.Text != "" {
-				t = append(t, part)
-			}
+			span = part
+		case string:
+			span.Text = part
 		default:
-			t = Join(t, Plain.Of(part))
+			span = Plain.Of(part)
+		}
+		if span.Text != "" {
+			t = append(t, span)
 		}
 	}
 	return t

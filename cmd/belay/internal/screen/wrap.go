@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -28,7 +29,7 @@ func (p *Printer) Wrap(head any, body ...any) {
 // flow adds the words of text to line, and starts further lines at the indent.
 func (p *Printer) flow(line Text, indent int, text Text) {
 	column, limit, afterSpace := line.Width(), p.Width(), true
-	for _, word := range words(text) {
+	for word := range words(text, limit > 0) {
 		size, space := Text{word}.Width(), word.Text == " "
 		tooLong := limit > 0 && column+size > limit && column > indent && afterSpace && !space
 		if word.Text == "\n" || tooLong {
@@ -55,20 +56,26 @@ func (p *Printer) Prose(text string) {
 	}
 }
 
-// words splits t into words, single spaces and single line breaks.
-func words(t Text) Text {
-	var out Text
-	for _, span := range t {
-		for rest := strings.ReplaceAll(span.Text, "\r\n", "\n"); rest != ""; {
-			n := strings.IndexAny(rest, " \n")
-			if n < 0 {
-				n = len(rest)
+// words splits t into single line breaks and what is between them, and if asked, that into words and single spaces.
+func words(t Text, atSpaces bool) iter.Seq[Span] {
+	separators := "\n"
+	if atSpaces {
+		separators = " \n"
+	}
+	return func(yield func(Span) bool) {
+		for _, span := range t {
+			for rest := strings.ReplaceAll(span.Text, "\r\n", "\n"); rest != ""; {
+				n := strings.IndexAny(rest, separators)
+				if n < 0 {
+					n = len(rest)
+				}
+				if n = max(n, 1); !yield(Span{span.Style, rest[:n]}) {
+					return
+				}
+				rest = rest[n:]
 			}
-			n = max(n, 1)
-			out, rest = append(out, Span{span.Style, rest[:n]}), rest[n:]
 		}
 	}
-	return out
 }
 
 // extend adds a word to the line. Words in one style share a span, unless it is
