@@ -3,12 +3,15 @@ package oci
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -56,20 +59,30 @@ func Parse(text string) (Reference, error) {
 	return r, nil
 }
 
-func (r Reference) repository() (*remote.Repository, error) {
+func (r Reference) repository(ctx context.Context) (*remote.Repository, error) {
 	store, err := credentials.NewStoreFromDocker(credentials.StoreOptions{})
 	if err != nil {
 		return nil, fmt.Errorf("reading Docker's credentials: %w", err)
 	}
-	host, _, err := net.SplitHostPort(r.Registry)
-	if err != nil {
-		host = r.Registry
-	}
 	return &remote.Repository{
 		Reference: r.Reference,
-		PlainHTTP: host == "localhost" || net.ParseIP(host).IsLoopback(),
+		PlainHTTP: r.plain(ctx),
 		Client:    &auth.Client{Client: retry.DefaultClient, Cache: auth.NewCache(), Credential: credentials.Credential(store)},
 	}, nil
+}
+
+// plain reports whether to do without TLS: as with Docker, only on loopback, and only if the registry has none.
+func (r Reference) plain(ctx context.Context) bool {
+	at := url.URL{Host: r.Registry}
+	if at.Hostname() != "localhost" && !net.ParseIP(at.Hostname()).IsLoopback() {
+		return false
+	}
+	connection, err := new(tls.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(at.Hostname(), cmp.Or(at.Port(), "443")))
+	if err == nil {
+		_ = connection.Close()
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return err != nil && !untrusted
 }
 
 // A File is the one layer of an artifact.
@@ -84,12 +97,12 @@ func Push(ctx context.Context, r Reference, f File) (string, error) {
 	if r.ValidateReferenceAsTag() != nil || r.file != "" {
 		return "", errors.New("push to a tag, not to a digest")
 	}
-	repository, err := r.repository()
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	repository, err := r.repository(ctx)
 	if err != nil {
 		return "", err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
 	layer := content.NewDescriptorFromBytes(f.MediaType, f.Data)
 	layer.Annotations = map[string]string{v1.AnnotationTitle: f.Name}
 	if err := repository.Push(ctx, layer, bytes.NewReader(f.Data)); err != nil {
@@ -109,12 +122,12 @@ func Push(ctx context.Context, r Reference, f File) (string, error) {
 
 // Pull downloads the one file of an artifact, unless the cache has it, and adds it to the cache.
 func Pull(ctx context.Context, r Reference, cache Cache) ([]byte, error) {
-	repository, err := r.repository()
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	repository, err := r.repository(ctx)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
 	_, manifest, err := oras.FetchBytes(ctx, repository, r.Reference.Reference, oras.DefaultFetchBytesOptions)
 	if err != nil {
 		return nil, r.explain(err)
