@@ -87,17 +87,18 @@ func Load(ctx context.Context, config Config) (*Bundle, error) {
 		OnRefusal: func(r schema.Refusal) { b.refusals = append(b.refusals, r) },
 	})
 	done()
-	if err := b.note(problems); err != nil {
-		return nil, err
+	if parsed == nil || b.refusals != nil {
+		return nil, b.note(problems)
 	}
 
 	defer b.trace("validate")()
-	b.valid, problems = validate.Bundle(ctx, parsed, b.caller.Catalog)
-	if b.valid != nil && problems.Err() != nil {
+	var found schema.Diagnostics
+	b.valid, found = validate.Bundle(ctx, parsed, b.caller.Catalog)
+	if b.valid != nil && (problems.Err() != nil || found.Err() != nil) {
 		_, more := dag.Expand(b.valid, dag.Known{})
-		problems = tree.Merge(problems, more)
+		found = append(found, more...)
 	}
-	if err := b.note(problems); err != nil {
+	if err := b.note(append(problems, parsed.Gaps.Certain(found)...)); err != nil {
 		return nil, err
 	}
 	b.name = b.valid.Name

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"cuelang.org/go/cue/build"
 	"cuelang.org/go/cue/cuecontext"
 	"cuelang.org/go/cue/load"
 	"cuelang.org/go/mod/modfile"
@@ -21,24 +22,8 @@ import (
 // evaluate unifies CUE files with each other and with data, which may be nil. It returns
 // nil if that fails.
 func (l *loader) evaluate(folder string, names []string, data *tree.Node) *tree.Node {
-	source := &cueFS{Files: l.Files, read: map[string]*tree.File{}}
-	var args []string
-	for _, name := range names {
-		if _, err := source.text(name); err != nil {
-			l.report(err)
-			return nil
-		}
-		args = append(args, "./"+path.Base(name))
-	}
-	convert := tree.CUE{Files: source.read, Main: source.read[l.Files.Show(names[0])], Problems: &l.problems}
-	instance := load.Instances(args, &load.Config{
-		FS:         source,
-		Dir:        path.Join("/", folder),
-		FromFSPath: func(name string) string { return l.Files.Show(strings.TrimPrefix(name, "/")) },
-		Registry:   noRegistry{},
-	})[0]
-	if instance.Err != nil {
-		convert.Report(instance.Err, nil)
+	instance, convert := l.loadCUE(folder, names)
+	if instance == nil {
 		return nil
 	}
 	cue := cuecontext.New()
@@ -47,6 +32,31 @@ func (l *loader) evaluate(folder string, names []string, data *tree.Node) *tree.
 		value = value.Unify(cue.BuildExpr(data.Syntax()))
 	}
 	return convert.Tree(value, data)
+}
+
+// loadCUE parses CUE files and what they import. The instance is nil if that fails.
+func (l *loader) loadCUE(folder string, names []string) (*build.Instance, *tree.CUE) {
+	source := &cueFS{Files: l.Files, read: map[string]*tree.File{}}
+	var args []string
+	for _, name := range names {
+		if _, err := source.text(name); err != nil {
+			l.report(err)
+			return nil, nil
+		}
+		args = append(args, "./"+path.Base(name))
+	}
+	convert := &tree.CUE{Files: source.read, Main: source.read[l.Files.Show(names[0])], Problems: &l.problems}
+	instance := load.Instances(args, &load.Config{
+		FS:         source,
+		Dir:        path.Join("/", folder),
+		FromFSPath: func(name string) string { return l.Files.Show(strings.TrimPrefix(name, "/")) },
+		Registry:   noRegistry{},
+	})[0]
+	if instance.Err != nil {
+		convert.Report(instance.Err, nil)
+		return nil, nil
+	}
+	return instance, convert
 }
 
 // cueFS gives CUE's loader its files as [Files] and [tree.NewFile] read them.

@@ -24,6 +24,7 @@ type Bundle struct {
 	Files  *Files
 	Main   *Unit
 	Values []*tree.Node // a map from each params file, in order
+	Gaps   Gaps
 }
 
 // Format is the language of a [Unit]. The words are the keys of an include.
@@ -47,6 +48,7 @@ type Unit struct {
 	Documents []*tree.Node // for Native just one, unified from all its files
 	Children  map[string]*Unit
 	Modules   map[string]schema.Content // by their names in handlers
+	Partial   bool                      // some of its files could not be read
 
 	height int // of the includes below it
 }
@@ -58,8 +60,8 @@ type loader struct {
 	open     []string         // the bundles that are being read, outermost first
 }
 
-// Load reads a bundle. It fails only on what keeps it from being read; whether it
-// makes sense is for the next stage to say.
+// Load reads a bundle; whether it makes sense is for the next stage to say. After an
+// error it returns what it could read, if that is enough to look for more problems.
 func Load(ctx context.Context, config Config) (*Bundle, schema.Diagnostics) {
 	if config.Contents == nil {
 		config.Contents = &schema.Contents{}
@@ -82,14 +84,13 @@ func Load(ctx context.Context, config Config) (*Bundle, schema.Diagnostics) {
 	} else {
 		l.Main = l.unit(ctx, name, "", nil)
 	}
-	for _, file := range config.ParamFiles {
-		values := Operator(file, true, &l.problems)
-		// It is what a failed export leaves, and the defaults would silently take over.
-		if l.Values = append(l.Values, values...); len(values) == 0 && !l.problems.Failed() {
-			l.problems.Errorf(nil, "the params file %s is empty", file).Suggestion = "write {} in it if that is meant"
+	l.Gaps.Any = l.problems.Failed()
+	l.Gaps.Values = l.problems.Adds(func() {
+		for _, file := range config.ParamFiles {
+			l.readValues(file)
 		}
-	}
-	if l.problems.Failed() {
+	})
+	if l.Main == nil {
 		return nil, l.problems.List()
 	}
 	if l.Dir = filepath.Join(files.root, l.Main.Folder); config.Origin != nil {
@@ -98,6 +99,15 @@ func Load(ctx context.Context, config Config) (*Bundle, schema.Diagnostics) {
 		}
 	}
 	return l.Bundle, l.problems.List()
+}
+
+func (l *loader) readValues(file string) {
+	var values []*tree.Node
+	faulty := l.problems.Adds(func() { values = Operator(file, true, &l.problems) })
+	// It is what a failed export leaves, and the defaults would silently take over.
+	if l.Values = append(l.Values, values...); len(values) == 0 && !faulty {
+		l.problems.Errorf(nil, "the params file %s is empty", file).Suggestion = "write {} in it if that is meant"
+	}
 }
 
 // unit reads a file or folder that the field at names. With no format it goes by the content.

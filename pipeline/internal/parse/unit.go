@@ -41,11 +41,14 @@ func (l *loader) read(name string, format Format, at *tree.Node) *Unit {
 			Report(&l.problems, at, err)
 			ok = false
 		} else {
-			ok = l.add(u, l.Files.Show(name), data, len(names) == 1 || isMain(path.Base(name))) && ok
+			l.add(u, l.Files.Show(name), data, len(names) == 1 || isMain(path.Base(name)))
 		}
 	}
 	switch {
-	case !ok:
+	case u.Partial && cueFiles != nil: // CUE can't be evaluated without the rest, but it can be parsed
+		l.loadCUE(u.Folder, cueFiles)
+		return nil
+	case !ok, u.Partial && (u.Documents == nil || u.Format == "" && !slices.ContainsFunc(u.Documents, isManifest)):
 		return nil
 	case format == "" && info.IsDir() && u.Format == "" && !slices.ContainsFunc(u.Documents, isManifest):
 		l.noBundle(name, names, at)
@@ -56,21 +59,24 @@ func (l *loader) read(name string, format Format, at *tree.Node) *Unit {
 	return l.finish(u, cueFiles, l.Files.Show(name))
 }
 
-// add reads a file's documents into a unit, and reports whether that went well.
-func (l *loader) add(u *Unit, shown string, data []byte, required bool) bool {
+// add reads a file's documents into a unit, or leaves the unit partial.
+func (l *loader) add(u *Unit, shown string, data []byte, required bool) {
 	file, problems := tree.NewFile(shown, data)
 	var documents []*tree.Node
 	if problems == nil {
 		file.Private = strings.Contains(file.Text, "Secret") && secretManifest.MatchString(file.Text)
 		documents, problems = file.Documents()
 	}
-	l.problems.Add(problems...)
-	if problems == nil && documents == nil && required {
+	switch l.problems.Add(problems...); {
+	case problems != nil:
+		u.Partial = true
+		l.Gaps.note(file.Text, u.Format)
+	case documents == nil && required:
+		u.Partial = true
 		l.empty(shown)
-		return false
+	default:
+		u.Documents = append(u.Documents, documents...)
 	}
-	u.Documents = append(u.Documents, documents...)
-	return problems == nil
 }
 
 func (l *loader) empty(shown string) {
@@ -92,7 +98,7 @@ func (l *loader) fromStdin(folder string) *Unit {
 		return nil
 	}
 	u := &Unit{Folder: folder}
-	if !l.add(u, "<stdin>", data, true) {
+	if l.add(u, "<stdin>", data, true); u.Partial {
 		return nil
 	}
 	return l.finish(u, nil, "<stdin>")

@@ -51,6 +51,9 @@ func (c *checker) bind(p *Param) any {
 	if text, ok := c.Source.Params[name]; ok {
 		return p.acceptTyped(text, "--param: ", c.problems)
 	}
+	if c.Source.Gaps.Values {
+		return schema.Unknown{Expr: "params." + name}
+	}
 	if n := c.ParamAt[name]; n != nil {
 		return p.acceptWritten(n, c.problems)
 	}

@@ -40,7 +40,7 @@ func (c *checker) addModules(ctx context.Context) {
 		}
 	}
 	for key, handler := range granted.Members() {
-		if handler.Get("source") == nil && first[key.Text] == nil && !c.problems.Failed() {
+		if handler.Get("source") == nil && first[key.Text] == nil && !c.problems.Failed() && !c.Source.Gaps.Any {
 			c.problems.Errorf(key, "this has no source, and no included bundle has a module of that name").Suggestion = addSource
 		}
 	}

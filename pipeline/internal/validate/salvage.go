@@ -15,7 +15,7 @@ func (c *checker) salvage() bool {
 	}
 	for _, u := range c.order {
 		for _, b := range u.Blocks {
-			if b.Faulty || b.Child != nil && b.Child.faulty {
+			if b.Faulty || b.Spec == nil && (b.Child == nil || b.Child.faulty) {
 				*b = Block{Kind: b.Kind, Name: b.Name, At: b.At, Faulty: true, body: b.body}
 			}
 		}

@@ -39,7 +39,9 @@ func (s scope) spec(kind catalog.Kind, name, body, at *tree.Node) *Spec {
 		return nil
 	}
 	t, ok := s.Catalog.Find(kind, name.Text)
-	if !ok {
+	if !ok && s.typesHidden && policies.Suggest(name.Text, s.Catalog.Names(kind)) == "" {
+		return nil
+	} else if !ok {
 		s.problems.Errorf(name, "there is no %s %q", nouns[kind], name.Text).Suggestion =
 			cmp.Or(words.Choose(name.Text, s.Catalog.Names(kind)), "add a module that declares it under handlers")
 		return nil

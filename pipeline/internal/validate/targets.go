@@ -42,7 +42,7 @@ type Targets struct {
 }
 
 func (c *checker) readTargets() {
-	c.Targets = &Targets{ByName: map[string]*Target{}, groups: map[string][]*Target{}}
+	c.Targets = &Targets{ByName: map[string]*Target{}, groups: map[string][]*Target{}, Open: c.Main.Partial}
 	for key, body := range c.Main.root.Get("targets").Members() {
 		c.checkTransport(key, body)
 		c.expandTarget(key, body)

@@ -94,7 +94,7 @@ func (c *checker) define(u *Unit) {
 	}) {
 		c.unsound = true
 	}
-	u.faulty = c.problems.Adds(func() { c.defineWhole(u) })
+	u.faulty = c.problems.Adds(func() { c.defineWhole(u) }) || u.Partial
 }
 
 // defineWhole checks what belongs to a unit as a whole.

@@ -38,6 +38,8 @@ type checker struct {
 	units    map[*parse.Unit]*Unit
 	order    []*Unit // parents first
 	unsound  bool    // something is wrong that all blocks depend on
+	// typesHidden means that a module may be missing, so a name that isn't known may be one of its types.
+	typesHidden bool
 }
 
 // Bundle checks all that can be checked before the bundle is expanded. After an error it
@@ -47,13 +49,13 @@ func Bundle(ctx context.Context, source *parse.Bundle, types *catalog.Catalog) (
 	c.Main = c.declare(source.Main)
 	c.bindParams()
 	c.identify()
-	c.unsound = c.problems.Adds(c.readTargets)
+	c.unsound = c.problems.Adds(c.readTargets) || c.Main.Partial && c.Main.Format == parse.Native
 	c.readSettings()
-	c.addModules(ctx)
+	c.typesHidden = c.problems.Adds(func() { c.addModules(ctx) }) || source.Gaps.Any
 	for _, u := range c.order {
 		c.define(u)
 	}
-	if c.problems.Failed() && !c.salvage() {
+	if (c.problems.Failed() || source.Gaps.Any) && !c.salvage() {
 		return nil, c.problems.List()
 	}
 	return c.Valid, c.problems.List()
