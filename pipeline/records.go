@@ -80,7 +80,7 @@ func (s *Session) Move(ctx context.Context, from, to string) (int, error) {
 		}
 	}
 
-	all, renames := s.in.Ledger.All(), map[string]string{}
+	all := s.in.Ledger.All()
 	var moved, others []*schema.Record
 	for _, r := range all {
 		address, ok := destination(r.Address)
@@ -88,7 +88,6 @@ func (s *Session) Move(ctx context.Context, from, to string) (int, error) {
 			others = append(others, r)
 			continue
 		}
-		renames[r.Address.String()] = address.String()
 		if r, err = s.resettle(ctx, plan.Rename(r, address), g, strings.HasPrefix(from, "@")); err != nil {
 			return 0, err
 		}
@@ -102,16 +101,26 @@ func (s *Session) Move(ctx context.Context, from, to string) (int, error) {
 			return 0, schema.Invalid("the state holds %s already", r.Address)
 		}
 	}
-	dependents := slices.DeleteFunc(others, func(r *schema.Record) bool {
-		return !slices.ContainsFunc(r.Needs, func(need string) bool { return renames[need] != "" })
-	})
-	commit := schema.Commit{Put: slices.Concat(moved, dependents)}
-	for _, r := range commit.Put {
-		for i, need := range r.Needs {
-			r.Needs[i] = cmp.Or(renames[need], need)
+	commit := schema.Commit{Put: moved}
+	for i, r := range slices.Concat(moved, others) {
+		if renameNeeds(r, destination) && i >= len(moved) {
+			commit.Put = append(commit.Put, r)
 		}
 	}
 	return len(moved), s.in.Journal.Commit(ctx, commit)
+}
+
+// renameNeeds has a record follow what it needs, and reports whether any of that moved.
+func renameNeeds(r *schema.Record, destination func(schema.Address) (schema.Address, bool)) (renamed bool) {
+	for _, needs := range [][]string{r.Needs, r.NeedsAll} {
+		for i, need := range needs {
+			from, _ := schema.ParseAddress(need)
+			if to, moves := destination(from); moves {
+				needs[i], renamed = to.String(), true
+			}
+		}
+	}
+	return renamed
 }
 
 // mover returns the function that tells whether, and where, an address moves.

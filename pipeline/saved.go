@@ -45,7 +45,7 @@ func (p *Plan) Save(w io.Writer, seal func([]byte) ([]byte, error)) error {
 	if err != nil {
 		return err
 	}
-	header := saved.Header{Folder: folder, Options: saved.OptionsOf(b.source, in.PlanOptions), Plan: p.Shown(), Nodes: p.Shown().Nodes}
+	header := saved.Header{Folder: folder, Options: saved.OptionsOf(b.source, in.PlanOptions), Plan: p.Shown(), Nodes: p.Shown().Nodes, Groups: p.Shown().Groups}
 	inputs := saved.Inputs{
 		Origin: b.valid.Source.From,
 		Params: saved.Typed(p.plan.Graph.Bundles[0].Params), Lookups: maps.Clone(in.Lookups), Prints: p.plan.Fingerprints(),
@@ -87,7 +87,7 @@ func OpenSaved(name string) (*SavedPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	file.Plan.Nodes = file.Nodes
+	file.Plan.Nodes, file.Plan.Groups = file.Nodes, file.Groups
 	return &SavedPlan{file: file}, nil
 }
 

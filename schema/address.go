@@ -31,10 +31,25 @@ func (a Address) Resource() string {
 }
 
 // In reports whether a is an instance of the named resource, or lies anywhere
-// inside the include of that name.
+// inside the include of that name. Where the name has no key, any key matches.
 func (a Address) In(name string) bool {
-	rest, ok := strings.CutPrefix(a.Resource(), name)
-	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	path := a.Resource()
+	if a.Keyed && strings.HasSuffix(name, "]") {
+		path += "[" + strconv.Quote(a.Key) + "]"
+	}
+	for {
+		for name != "" && path != "" && name[0] == path[0] {
+			name, path = name[1:], path[1:]
+		}
+		if name == "" {
+			return path == "" || path[0] == '.' || path[0] == '['
+		}
+		if name[0] != '.' || !strings.HasPrefix(path, "[") {
+			return false
+		}
+		key, _ := strconv.QuotedPrefix(path[1:])
+		path = strings.TrimPrefix(path[1+len(key):], "]")
+	}
 }
 
 // Compare orders addresses by child, name, key and target.

@@ -34,7 +34,8 @@ type Plan struct {
 
 	Diagnostics Diagnostics `json:"diagnostics,omitempty"` // warnings
 
-	Nodes []Node `json:"-"` // the graph, with what is unchanged
+	Nodes  []Node `json:"-"` // the graph, with what is unchanged
+	Groups Groups `json:"-"`
 }
 
 // A Change is what a plan does to one resource.

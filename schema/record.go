@@ -25,7 +25,11 @@ type Record struct {
 	Made     []string        `json:"made,omitempty"`
 	Parts    map[string]Part `json:"parts,omitempty"`
 
-	Needs   []string `json:"needs,omitempty"` // the addresses of its direct dependencies
+	Needs []string `json:"needs,omitempty"` // the addresses of its direct dependencies
+	// NeedsAll holds those that are too many to list, each as an address that stands for all
+	// the instances in it that a reader on its target would mean. The target * is any.
+	NeedsAll []string `json:"needsAll,omitempty"`
+
 	Tags    []string `json:"tags,omitempty"`
 	Protect bool     `json:"protect,omitempty"`
 	Retain  bool     `json:"retain,omitempty"`

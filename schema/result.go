@@ -1,6 +1,9 @@
 package schema
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Outcome is how a step ended.
 type Outcome string
@@ -39,7 +42,8 @@ type StepResult struct {
 type CheckResult struct {
 	Name string `json:"name"` // an address, or checks.NAME
 	Readiness
-	Took time.Duration `json:"-"` // how long the wait for it was
+	Position Position      `json:"position,omitzero"` // of the check or the ready, or else of the block
+	Took     time.Duration `json:"-"`                 // how long the wait for it was
 }
 
 // A MachineResult sums up a run on one machine.
@@ -65,16 +69,38 @@ type ResourceReport struct {
 	Exists  bool    `json:"exists"`
 	Ready   bool    `json:"ready"`
 	Reason  string  `json:"reason"`
+
+	Position Position `json:"position,omitzero"` // as in a [CheckResult]
 }
 
 // A Node is an instance in the graph, with its direct dependencies.
 type Node struct {
-	Address Address   `json:"address"`
-	Type    string    `json:"type"`
-	Needs   []Address `json:"needs"`
-	Spec    Fields    `json:"-"` // as far as it is known without state
+	Address  Address   `json:"address"`
+	Type     string    `json:"type"`
+	Needs    []Address `json:"needs"`
+	NeedsAll []string  `json:"needsAll,omitempty"` // the [Groups] that it needs besides
+	Spec     Fields    `json:"-"`                  // as far as it is known without state
 
 	Position Position `json:"position,omitzero"` // of its block; set in a [Plan] only
+}
+
+// Groups lists, once and by name, each large set of instances that nodes need as a whole.
+type Groups map[string][]Address
+
+// Needs returns all of a node's direct dependencies. The result must not be modified.
+func (g Groups) Needs(n Node) []Address {
+	if len(n.Needs) == 0 && len(n.NeedsAll) == 1 {
+		return g[n.NeedsAll[0]]
+	}
+	all, seen := slices.Clone(n.Needs), map[Address]bool{}
+	for _, name := range n.NeedsAll {
+		all = append(all, g[name]...)
+	}
+	return slices.DeleteFunc(all, func(a Address) bool {
+		repeated := seen[a]
+		seen[a] = true
+		return repeated
+	})
 }
 
 // An Outline is a bundle after parse, validate and DAG.
@@ -82,6 +108,7 @@ type Outline struct {
 	Bundle      string
 	Version     string
 	Nodes       []Node // in order, without those that a false when leaves out
+	Groups      Groups
 	Exports     Fields
 	Diagnostics Diagnostics // warnings
 }

@@ -22,11 +22,7 @@ func (a *app) confirm(ctx context.Context, plan *schema.Plan) (bool, error) {
 	answer, err := a.ask(ctx, in, "Carry out this plan?", "y/N")
 	deletes := deletesOf(plan)
 	for i := 0; answer == "y" && i < len(deletes); i++ {
-		choices := "y/N"
-		if i < len(deletes)-1 {
-			choices += "/all"
-		}
-		answer, err = a.ask(ctx, in, "Delete "+deletes[i].String()+"?", choices)
+		answer, err = a.ask(ctx, in, "Delete "+deletes[i].String()+"?", "y/N/all")
 	}
 	a.progress.Aside(func(p *screen.Printer) { p.Gap() })
 	return answer == "y" || answer == "all", err

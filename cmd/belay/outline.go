@@ -52,6 +52,9 @@ and references. In dot and mermaid, an arrow leads to what runs later.`,
 		Example: `  belay graph
   belay graph --format dot | dot -Tsvg >graph.svg`,
 	}, a.withOutline(func(o *schema.Outline) error {
+		for i, node := range o.Nodes {
+			o.Nodes[i].Needs, o.Nodes[i].NeedsAll = o.Groups.Needs(node), nil
+		}
 		a.show(document.Members{"nodes": o.Nodes}, func(p *screen.Printer) { formats[format](p, o) })
 		return nil
 	}), a.bundleFlags)

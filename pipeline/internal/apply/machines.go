@@ -11,7 +11,7 @@ import (
 func (r *run) machines(result *schema.Result) (lines []schema.MachineResult) {
 	tallies := map[string]map[schema.Outcome]int{}
 	for name := range r.fleet.steps {
-		tallies[name] = map[schema.Outcome]int{}
+		tallies[name] = map[schema.Outcome]int{schema.Done: 0, schema.Failed: 0, schema.Skipped: 0, schema.Undone: 0, schema.UndoFailed: 0, schema.UndoSkipped: 0}
 	}
 	for _, step := range result.Steps {
 		if tally := tallies[step.Address.Target]; tally != nil {

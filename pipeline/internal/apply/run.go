@@ -80,8 +80,8 @@ func (r *run) begin(ctx context.Context) error {
 	}
 	if len(r.Shown.Changes) > 0 {
 		summary := map[schema.Action]int{}
-		for _, change := range r.Shown.Changes {
-			summary[change.Action]++
+		for action, count := range r.Shown.Summary {
+			summary[schema.Action(action)] = count
 		}
 		r.journal.run = schema.Run{
 			ID: r.NextRun(), Command: r.options.Command, Status: schema.Running, Name: r.options.ChangeSet,

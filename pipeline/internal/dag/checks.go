@@ -42,7 +42,7 @@ func (e env) newCheck(written *validate.Check) *Check {
 	if written == nil {
 		return nil
 	}
-	c := &Check{Target: e.target, Expr: written.Expr.Expr(), checkSource: checkSource{e, written}}
+	c := &Check{Position: written.At.Position(), Target: e.target, Expr: written.Expr.Expr(), checkSource: checkSource{e, written}}
 	if written.Use != nil {
 		c.Use = written.Use.Type
 	}

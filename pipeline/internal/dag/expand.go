@@ -22,6 +22,7 @@ type expansion struct {
 	count     int         // of instances of all blocks
 	facts     map[*Target]func() schema.Fields
 	templates map[templateKey]*formula.Formula
+	groups    map[string]*Node // by name and reader
 }
 
 // An instance is the root bundle, or one use of a child.
@@ -53,7 +54,7 @@ type inherited struct {
 // Expand makes the graph of a bundle, as far as what is known allows.
 func Expand(valid *validate.Valid, known Known) (*Graph, schema.Diagnostics) {
 	x := &expansion{
-		Valid: valid, known: known, problems: &tree.Problems{}, templates: map[templateKey]*formula.Formula{},
+		Valid: valid, known: known, problems: &tree.Problems{}, templates: map[templateKey]*formula.Formula{}, groups: map[string]*Node{},
 		graph: &Graph{Name: valid.Name, Version: valid.Version, Targets: valid.Targets.ByName},
 	}
 	x.prepareFacts()

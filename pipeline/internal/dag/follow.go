@@ -54,17 +54,22 @@ func following(f *formula.Formula, visit func(*Node)) func(env) any {
 }
 
 func (e env) followBlock(b *block, use formula.Use, visit func(*Node)) {
-	keys, next := b.keys, 2
+	a, keys, next := schema.Address{Name: b.Name}, b.keys, 2
 	if b.keyed() {
-		if key, ok := use.Member(2); ok {
-			keys = []string{key}
-		} else if use.ByOwnKey() && e.item.Keyed {
-			keys = []string{e.item.Key}
+		if a.Key, a.Keyed = use.Member(2); !a.Keyed && use.ByOwnKey() {
+			a.Key, a.Keyed = e.item.Key, e.item.Keyed
+		}
+		if a.Keyed {
+			keys = []string{a.Key}
 		}
 		next = 3
 	}
 	if use.On != "" {
 		e.target = e.in.Targets.ByName[use.On] // nil for one that is computed, so all of them
+	}
+	if b.Kind != validate.Include {
+		e.gather(a, visit, func(reader *Target, visit func(*Node)) { b.visit(keys, reader, visit, nil) })
+		return
 	}
 	export, named := use.Member(next)
 	b.visit(keys, e.target, visit, func(child *instance) {

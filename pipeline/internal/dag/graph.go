@@ -17,6 +17,7 @@ type Graph struct {
 	Settings      Settings
 	Targets       map[string]*Target // with schema.Local
 	Nodes         []*Node            // dependencies first; ties go by name
+	Groups        []*Node            // what edges may lead to besides
 	Bundles       []*Bundle          // the root, then each child instance, parents first
 	Moved         []Move
 	LeftOut       []schema.Address // instances whose when is false already
@@ -79,7 +80,11 @@ type Node struct {
 	Lookup   bool
 	Late     bool // a lookup that is left to apply if what it waits for changes
 	Target   *Target
-	Edges    []Edge // direct, one for each dependency
+	Edges    []Edge // direct, one for each dependency or group
+
+	// Group is set on a node that only stands for those that its Edges lead to. It is
+	// their name as [schema.Record.NeedsAll] has it.
+	Group string
 
 	// Unexpanded means that its each, or another field that shapes the graph, is not known
 	// yet. It stands for all instances, and has no Type if it is an include.
@@ -112,6 +117,7 @@ type Edge struct {
 // Use it only sets the times for the handler's own.
 type Check struct {
 	Name              string // checks.NAME, with the child's prefix; empty for a ready
+	Position          schema.Position
 	Target            *Target
 	Expr              *policies.Expr
 	Use               *catalog.Type

@@ -16,7 +16,9 @@ import (
 // with single may it name one instance of a resource.
 func (e env) named(name *tree.Node, single bool, visit func(*Node)) {
 	if b := e.in.blocks[name.Text]; b != nil {
-		b.visit(b.keys, e.target, visit, func(child *instance) { child.visitAll(e.target, visit) })
+		e.gather(schema.Address{Name: b.Name}, visit, func(reader *Target, visit func(*Node)) {
+			b.visit(b.keys, reader, visit, func(child *instance) { child.visitAll(reader, visit) })
+		})
 		return
 	}
 	a, ok := validate.ParseAddress(name, e.problems)
@@ -33,7 +35,7 @@ func (e env) named(name *tree.Node, single bool, visit func(*Node)) {
 			formula.Report(name, err, e.problems)
 		}
 	}
-	e.descend(e.in, steps(a), name, visit)
+	e.gather(a, visit, func(reader *Target, visit func(*Node)) { e.on(reader).descend(e.in, steps(a), name, visit) })
 }
 
 // steps splits an address into the block and key at each level.

@@ -17,6 +17,7 @@ func (x *expansion) order() {
 		names[n] = n.Address.String()
 	}
 	slices.SortFunc(nodes, func(a, b *Node) int { return cmp.Compare(names[a], names[b]) })
+	nodes = slices.Concat(x.graph.Groups, nodes) // so that a group holds nothing up
 	for i, n := range nodes {
 		n.index = i
 	}
@@ -46,6 +47,7 @@ func (x *expansion) order() {
 			sorted = append(sorted, n) // so that it is checked too
 		}
 	}
+	sorted = slices.DeleteFunc(sorted, func(n *Node) bool { return n.Group != "" })
 	for i, n := range sorted {
 		if n.index = i; n.Whole != nil {
 			n.Whole.Parts = append(n.Whole.Parts, n)
@@ -70,12 +72,18 @@ func (r *ranks) Pop() any {
 // reportCycles follows edges among the nodes that still wait, each of which leads into a cycle.
 func (x *expansion) reportCycles(nodes []*Node, waiting []int) {
 	seen, reported := make([]bool, len(nodes)), map[schema.Position]bool{}
-	for _, start := range nodes {
+	next := func(n *Node) Edge {
+		return n.Edges[slices.IndexFunc(n.Edges, func(e Edge) bool { return waiting[e.To.index] > 0 })]
+	}
+	for _, start := range nodes[len(x.graph.Groups):] {
 		var path []Edge
 		n, from := start, map[*Node]int{}
 		for waiting[n.index] > 0 && !seen[n.index] {
 			seen[n.index], from[n] = true, len(path)
-			edge := n.Edges[slices.IndexFunc(n.Edges, func(e Edge) bool { return waiting[e.To.index] > 0 })]
+			edge := next(n)
+			if edge.To.Group != "" {
+				edge.To = next(edge.To).To
+			}
 			path, n = append(path, edge), edge.To
 		}
 		// One mistake in a block with each makes the same cycle for every key.

@@ -70,12 +70,13 @@ func report(err error, at *tree.Node, problems *tree.Problems) {
 // edges pass through them.
 func (g *Graph) Outline() (*schema.Outline, schema.Diagnostics) {
 	var problems tree.Problems
-	p, outline := g.preview(nil), &schema.Outline{Bundle: g.Name, Version: g.Version, Nodes: []schema.Node{}}
+	p, outline := g.preview(nil), &schema.Outline{Bundle: g.Name, Version: g.Version, Nodes: []schema.Node{}, Groups: schema.Groups{}}
 	for i, n := range g.Nodes {
 		if report(p.errs[i], n.at, &problems); n.Lookup || p.resolved[i].LeftOut {
 			continue
 		}
-		node := schema.Node{Address: n.Address, Type: "include", Needs: p.needs(n, []schema.Address{}, map[*Node]bool{}), Spec: p.resolved[i].Spec}
+		node := schema.Node{Address: n.Address, Type: "include", Needs: []schema.Address{}, Spec: p.resolved[i].Spec}
+		p.addNeeds(&node, n, outline.Groups, map[*Node]bool{})
 		if n.Type != nil {
 			node.Type = n.Type.Name
 		}
@@ -87,16 +88,23 @@ func (g *Graph) Outline() (*schema.Outline, schema.Diagnostics) {
 	return outline, problems.List()
 }
 
-func (p *preview) needs(n *Node, list []schema.Address, seen map[*Node]bool) []schema.Address {
+func (p *preview) addNeeds(node *schema.Node, n *Node, groups schema.Groups, seen map[*Node]bool) {
 	for _, edge := range n.Edges {
 		switch to := edge.To; {
-		case seen[to] || p.resolved[to.index].LeftOut:
+		case seen[to]:
+		case to.Group != "":
+			if _, listed := groups[to.Group]; !listed {
+				var members schema.Node
+				p.addNeeds(&members, to, groups, map[*Node]bool{})
+				groups[to.Group] = groups.Needs(members)
+			}
+			seen[to], node.NeedsAll = true, append(node.NeedsAll, to.Group)
+		case p.resolved[to.index].LeftOut:
 		case to.Lookup:
 			seen[to] = true
-			list = p.needs(to, list, seen)
+			p.addNeeds(node, to, groups, seen)
 		default:
-			seen[to], list = true, append(list, to.Address)
+			seen[to], node.Needs = true, append(node.Needs, to.Address)
 		}
 	}
-	return list
 }

@@ -9,11 +9,8 @@ package ledger
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/belay-run/belay/schema"
@@ -25,6 +22,7 @@ type Ledger struct {
 	byID       map[string]*schema.Record
 	byObject   map[Key]*schema.Record
 	byResource map[string]map[string]*schema.Record
+	causes     map[string]map[string]cause // by name and target
 }
 
 // A Key names one object in the world.
@@ -37,7 +35,10 @@ func Keys(r *schema.Record) [2]Key {
 
 // New returns a ledger of records.
 func New(records ...*schema.Record) *Ledger {
-	l := &Ledger{byID: map[string]*schema.Record{}, byObject: map[Key]*schema.Record{}, byResource: map[string]map[string]*schema.Record{}}
+	l := &Ledger{
+		byID: map[string]*schema.Record{}, byObject: map[Key]*schema.Record{},
+		byResource: map[string]map[string]*schema.Record{}, causes: map[string]map[string]cause{},
+	}
 	for _, r := range records {
 		l.Swap(nil, r)
 	}
@@ -53,6 +54,7 @@ func (l *Ledger) Swap(out, in *schema.Record) {
 	if in == nil {
 		return
 	}
+	l.outdate(in)
 	resource := in.Address.Resource()
 	if l.byResource[resource] == nil {
 		l.byResource[resource] = map[string]*schema.Record{}
@@ -68,6 +70,7 @@ func (l *Ledger) remove(r *schema.Record) {
 		return
 	}
 	r = l.byID[r.ID]
+	l.outdate(r)
 	delete(l.byID, r.ID)
 	delete(l.byResource[r.Address.Resource()], r.ID)
 	for _, key := range Keys(r) {
@@ -105,6 +108,10 @@ func (l *Ledger) All() []*schema.Record {
 func (l *Ledger) Named(name, target string) []*schema.Record {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
+	return l.named(name, target)
+}
+
+func (l *Ledger) named(name, target string) []*schema.Record {
 	if instances, ok := l.byResource[name]; ok {
 		return nearest(instances, target)
 	}
@@ -126,58 +133,16 @@ func nearest(instances map[string]*schema.Record, target string) []*schema.Recor
 	return all
 }
 
-// Digests returns what [schema.Record.Triggers] is for a step that runs now.
-func (l *Ledger) Digests(names []string, target string) map[string]string {
-	if len(names) == 0 {
-		return nil
-	}
-	digests := map[string]string{}
-	for _, name := range names {
-		var stamps []string
-		for _, r := range l.Named(name, target) {
-			stamps = append(stamps, r.Stamp)
+// Group returns the addresses that an entry of [schema.Record.NeedsAll] stands for.
+func (l *Ledger) Group(group string) (addresses []schema.Address) {
+	a, _ := schema.ParseAddress(group)
+	records := l.Named(a.Resource(), a.Target)
+	a.Target = ""
+	for _, r := range records {
+		if r.Address.In(a.String()) {
+			addresses = append(addresses, r.Address)
 		}
-		slices.Sort(stamps)
-		sum := sha256.Sum256([]byte(strings.Join(stamps, "")))
-		digests[name] = hex.EncodeToString(sum[:12])
 	}
-	return digests
-}
-
-// Pending returns those of the names that changed, or lost an instance, since r last ran.
-func (l *Ledger) Pending(r *schema.Record, names []string) []string {
-	now := l.Digests(names, r.Address.Target)
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		if seen, ok := r.Triggers[name]; ok {
-			return seen == now[name]
-		}
-		// The trigger is new, which by itself is no reason to run.
-		return !slices.ContainsFunc(l.Named(name, r.Address.Target), func(cause *schema.Record) bool {
-			return cause.Stamp != "" && cause.Run > r.Run
-		})
-	})
-}
-
-// Anchors returns what [schema.Record.Anchors] is for a step that runs now.
-func (l *Ledger) Anchors(names []string, target string) map[string][]string {
-	if len(names) == 0 {
-		return nil
-	}
-	anchors := map[string][]string{}
-	for _, name := range names {
-		ids := []string{}
-		for _, r := range l.Named(name, target) {
-			ids = append(ids, r.ID)
-		}
-		slices.Sort(ids)
-		anchors[name] = ids
-	}
-	return anchors
-}
-
-// Adrift returns those of the names that had an instance replaced or removed since r was written.
-func (l *Ledger) Adrift(r *schema.Record, names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return !slices.ContainsFunc(r.Anchors[name], func(id string) bool { return l.Get(id) == nil })
-	})
+	slices.SortFunc(addresses, schema.Address.Compare)
+	return addresses
 }

@@ -58,20 +58,19 @@ func (p *Plan) deferral(d *draft) string {
 	if schema.Holds[schema.Unknown](d.Object.Spec) {
 		return "resolved at apply"
 	}
-	for _, edge := range d.Node.Edges {
-		before := p.steps[edge.To]
-		if before != nil && before.Unsettled && edge.To.Lookup && len(d.Node.Parts) > 0 {
+	for _, before := range p.predecessors(d.Node) {
+		if before.Unsettled && before.Node.Lookup && len(d.Node.Parts) > 0 {
 			return "resolved at apply" // its parts read the lookup
 		}
-		if before == nil || !before.mayAct() {
+		if !before.mayAct() {
 			continue
 		}
-		triggers := slices.ContainsFunc(d.Node.Triggers, edge.To.Address.In)
+		triggers := slices.ContainsFunc(d.Node.Triggers, before.Node.Address.In)
 		if d.Object.Observable() && (before.Object.Traits.SideEffects || triggers && d.Object.Traits.IgnoresTriggers) {
-			return "inspected at apply, after " + edge.To.Address.String()
+			return "inspected at apply, after " + before.Node.Address.String()
 		}
 		if triggers && before.Unsettled && !d.Changes() {
-			return "decided at apply, after " + edge.To.Address.String()
+			return "decided at apply, after " + before.Node.Address.String()
 		}
 	}
 	if d.reply.Later != "" {

@@ -61,11 +61,15 @@ func (p *Plan) LookUp(ctx context.Context) error {
 // Drift compares the live objects with what was last applied, whatever the bundle says now.
 // Each change leads from the live object back to that.
 func Drift(ctx context.Context, in Input) (*schema.Plan, error) {
-	_, sightings, err := Survey(ctx, in)
+	p, sightings, err := Survey(ctx, in)
 	if err != nil {
 		return nil, err
 	}
 	shown := Empty(in.Name, in.State.Release.Version)
+	positions := map[schema.Address]schema.Position{}
+	for _, n := range p.Graph.Nodes {
+		positions[n.Address] = n.Position
+	}
 	for _, sighting := range sightings {
 		o, live := sighting.Object, sighting.Reply.Current
 		s := stepFor(o)
@@ -80,7 +84,10 @@ func Drift(ctx context.Context, in Input) (*schema.Plan, error) {
 			}
 		}
 		Add(shown, s.Change)
-		shown.Nodes = append(shown.Nodes, s.recordedNode())
+		node := s.recordedNode()
+		node.Position = positions[node.Address]
+		shown.Nodes = append(shown.Nodes, node)
 	}
+	shown.Groups = p.groups(shown.Nodes)
 	return shown, nil
 }

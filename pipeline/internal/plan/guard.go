@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/belay-run/belay/pipeline/internal/glob"
@@ -33,22 +34,21 @@ func (p *Plan) guardDependents(removals []*Step) {
 	if !Filtered(p.Filter) {
 		return
 	}
-	planned, leaving := map[string]bool{}, map[string]*Step{}
+	planned := map[string]bool{}
 	for _, s := range p.Steps {
 		if r := s.Object.Record; r != nil {
 			planned[r.ID] = true
 		}
 	}
-	for _, s := range removals {
-		if s.Inside == nil && s.Change.Action == schema.Delete {
-			leaving[s.Change.Address.String()] = s
+	staying := slices.DeleteFunc(p.Ledger.All(), func(r *schema.Record) bool { return planned[r.ID] })
+	leaving := indexed(removals, func(s *Step) bool { return s.Inside == nil && s.Change.Action == schema.Delete })
+	for _, d := range dependencies(p, staying, func(r *schema.Record) *schema.Record { return r }) {
+		who := d.dependents[0].Address.String() + " needs it, and the filter leaves that"
+		if more := len(d.dependents) - 1; more > 0 {
+			who = fmt.Sprintf("%s and %d more need it, and the filter leaves those", d.dependents[0].Address, more)
 		}
-	}
-	for _, r := range p.Ledger.All() {
-		for _, need := range r.Needs {
-			if s := leaving[need]; s != nil && !planned[r.ID] {
-				s.refuse(schema.Needed, fmt.Sprintf("%s needs it, and the filter leaves that in place", r.Address))
-			}
+		for _, s := range d.stepsAt(leaving) {
+			s.refuse(schema.Needed, who+" in place")
 		}
 	}
 }

@@ -25,8 +25,9 @@ func (p *Plan) hookEdges() {
 			continue
 		}
 		// What needs a whole child needs its hooks too.
+		groups := map[*Step]int{}
 		for _, s := range p.Steps {
-			if !inside[s] && nodes > 0 && count(s.Waits, func(w Wait) bool { return inside[w.On] && !w.weak }) == nodes {
+			if s.Node != nil && !inside[s] && nodes > 0 && needed(s, inside, groups) >= nodes {
 				s.wait(hook, Applied)
 			}
 		}
@@ -35,10 +36,18 @@ func (p *Plan) hookEdges() {
 	}
 }
 
-func count[T any](items []T, test func(T) bool) (n int) {
-	for _, item := range items {
-		if test(item) {
+// needed counts the declared edges that lead from s to some steps. Groups remembers it for their meetings.
+func needed(s *Step, steps map[*Step]bool, groups map[*Step]int) (n int) {
+	for _, w := range s.Waits {
+		switch {
+		case w.weak:
+		case steps[w.On]:
 			n++
+		case w.On.Node == nil:
+			if _, counted := groups[w.On]; !counted {
+				groups[w.On] = needed(w.On, steps, nil)
+			}
+			n += groups[w.On]
 		}
 	}
 	return n

@@ -82,7 +82,7 @@ func MoveOnce(a schema.Address, m dag.Move) (schema.Address, bool) {
 		if m.From.Keyed || m.To.Keyed {
 			a.Key, a.Keyed = m.To.Key, m.To.Keyed
 		}
-	case (schema.Address{Name: a.Child}).In(block.String()):
+	case strings.HasPrefix(a.Child, block.String()) && (schema.Address{Name: a.Child}).In(block.String()):
 		to := m.To
 		to.Target = ""
 		a.Child = to.String() + strings.TrimPrefix(a.Child, block.String())

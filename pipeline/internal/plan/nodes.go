@@ -23,13 +23,37 @@ func (p *Plan) nodes() []schema.Node {
 	return nodes
 }
 
+// groups lists the members of each group that the nodes need: as the bundle has them, or else state.
+func (p *Plan) groups(nodes []schema.Node) schema.Groups {
+	declared, groups := map[string]*dag.Node{}, schema.Groups{}
+	for _, group := range p.Graph.Groups {
+		declared[group.Group] = group
+	}
+	for _, node := range nodes {
+		for _, name := range node.NeedsAll {
+			switch _, listed := groups[name]; {
+			case listed:
+			case declared[name] != nil:
+				groups[name] = declaredNode(declared[name]).Needs
+			default:
+				groups[name] = p.Ledger.Group(name)
+			}
+		}
+	}
+	return groups
+}
+
 func declaredNode(n *dag.Node) schema.Node {
-	node := schema.Node{Address: n.Address, Position: n.Position, Needs: make([]schema.Address, len(n.Edges))}
+	node := schema.Node{Address: n.Address, Position: n.Position}
 	if n.Type != nil {
 		node.Type = n.Type.Name
 	}
-	for i, edge := range n.Edges {
-		node.Needs[i] = edge.To.Address
+	for _, edge := range n.Edges {
+		if edge.To.Group != "" {
+			node.NeedsAll = append(node.NeedsAll, edge.To.Group)
+		} else {
+			node.Needs = append(node.Needs, edge.To.Address)
+		}
 	}
 	return node
 }
@@ -40,6 +64,7 @@ func (s *Step) recordedNode() schema.Node {
 	if s.Object.Record == nil {
 		return node
 	}
+	node.NeedsAll = s.Object.Record.NeedsAll
 	for _, need := range s.Object.Record.Needs {
 		if address, err := schema.ParseAddress(need); err == nil {
 			node.Needs = append(node.Needs, address)

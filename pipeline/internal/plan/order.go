@@ -20,7 +20,7 @@ func (p *Plan) order() {
 	p.declaredEdges()
 	p.inferEdges(writes, removals)
 	p.removalEdges(writes, removals)
-	moveEdges(writes)
+	p.moveEdges(writes)
 	p.hookEdges()
 	p.Steps = sorted(p.Steps)
 	for _, batch := range append(p.rolloutEdges(), p.Steps) {
@@ -58,12 +58,39 @@ func (p *Plan) meet(steps []*Step, until Until) *Step {
 	return m
 }
 
+// waitAll has each of the waiters wait until the steps are applied. It returns what then comes
+// right after those: the waiters, or if they are many a meeting.
+func (p *Plan) waitAll(waiters, steps []*Step) (next []*Step) {
+	if next = waiters; len(waiters) > dag.Few && len(steps) > 0 {
+		next = []*Step{p.meet(steps, Applied)}
+		steps = next
+	}
+	for _, waiter := range waiters {
+		for _, s := range steps {
+			waiter.wait(s, Applied)
+		}
+	}
+	return next
+}
+
+// declaredEdges has steps wait for what their nodes do. A group becomes a meeting.
 func (p *Plan) declaredEdges() {
-	for n, s := range p.steps {
+	meetings := map[*dag.Node]*Step{}
+	var connect func(*Step, *dag.Node)
+	connect = func(s *Step, n *dag.Node) {
 		for _, edge := range n.Edges {
-			if before := p.steps[edge.To]; before != nil {
+			if edge.To.Group != "" && meetings[edge.To] == nil {
+				meetings[edge.To] = p.meet(nil, Ready)
+				connect(meetings[edge.To], edge.To)
+			}
+			if before := cmp.Or(p.steps[edge.To], meetings[edge.To]); before != nil {
 				s.Waits = append(s.Waits, Wait{On: before, Until: Ready})
 			}
+		}
+	}
+	for _, s := range p.Steps {
+		if s.Node != nil && p.steps[s.Node] == s {
+			connect(s, s.Node)
 		}
 	}
 }

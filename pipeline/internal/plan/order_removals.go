@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"github.com/belay-run/belay/pipeline/internal/dag"
+	"github.com/belay-run/belay/schema"
 )
 
 // removalEdges has each removal wait for what used to need it, and puts it before
@@ -12,74 +12,77 @@ func (p *Plan) removalEdges(writes, removals []*Step) {
 	if len(removals) == 0 {
 		return
 	}
-	byAddress, byLabel, replaced := map[string][]*Step{}, byProvided(removals), map[string]*Step{}
-	for _, s := range removals {
-		byAddress[s.Change.Address.String()] = append(byAddress[s.Change.Address.String()], s)
-	}
-
-	precedes := map[*Step][]*Step{} // by removal, the writes that it must go before
+	precedes, byLabel := p.triggerEdges(writes, removals), byProvided(removals)
 	for _, s := range writes {
-		for _, removal := range slices.Concat(s.triggeredBy(removals), s.displaced(byLabel)) {
+		for _, removal := range s.displaced(byLabel) {
 			s.wait(removal, Applied)
 			precedes[removal] = append(precedes[removal], s)
-			removal.Waits = slices.DeleteFunc(removal.Waits, func(w Wait) bool { return w.On == s })
-		}
-		if s.deletes() {
-			replaced[s.Change.Address.String()] = s
 		}
 	}
 	// Such a removal can't wait for those writes or what comes after them, even if they used to need it.
-	after := map[*Step]map[*Step]bool{}
-	goesFirst := func(removal, s *Step) bool {
-		return slices.ContainsFunc(precedes[removal], func(write *Step) bool {
-			if write != s && after[write] == nil {
-				after[write] = downstream(writes, func(s *Step) bool { return s == write })
+	others, after := slices.DeleteFunc(slices.Clone(p.Steps), (*Step).Removes), map[*Step]map[*Step]bool{}
+	follows := func(s *Step, firsts []*Step) bool {
+		return s.Node != nil && slices.ContainsFunc(firsts, func(first *Step) bool {
+			if first != s && after[first] == nil {
+				after[first] = downstream(others, func(s *Step) bool { return s == first })
 			}
-			return write == s || after[write][s]
+			return first == s || after[first][s]
 		})
 	}
-	for _, s := range slices.Concat(writes, removals) {
-		if s.Object.Record == nil {
-			continue
+	for removal, firsts := range precedes {
+		removal.Waits = slices.DeleteFunc(removal.Waits, func(w Wait) bool { return follows(w.On, firsts) })
+	}
+
+	removed, replaced := indexed(removals, (*Step).Removes), indexed(writes, (*Step).deletes)
+	for _, d := range dependencies(p, slices.Concat(writes, removals), func(s *Step) *schema.Record { return s.Object.Record }) {
+		p.waitAll(d.stepsAt(replaced), slices.DeleteFunc(slices.Clone(d.dependents), func(s *Step) bool { return !s.Removes() }))
+		gone, firsts := d.stepsAt(removed), []*Step(nil)
+		for _, removal := range gone {
+			firsts = append(firsts, precedes[removal]...)
 		}
-		for _, need := range s.Object.Record.Needs {
-			if s.Removes() && replaced[need] != nil {
-				replaced[need].wait(s, Applied)
-			}
-			for _, removal := range byAddress[need] {
-				if !goesFirst(removal, s) {
-					removal.wait(s, Applied)
-				}
-			}
-		}
+		firsts = distinct(firsts, func(s *Step) *Step { return s })
+		p.waitAll(gone, slices.DeleteFunc(d.dependents, func(s *Step) bool { return follows(s, firsts) }))
 	}
 }
 
 // moveEdges puts a move before what is triggered by the resource that it leaves.
-func moveEdges(writes []*Step) {
-	moves := slices.DeleteFunc(slices.Clone(writes), func(s *Step) bool {
+func (p *Plan) moveEdges(writes []*Step) {
+	p.triggerEdges(writes, slices.DeleteFunc(slices.Clone(writes), func(s *Step) bool {
 		return s.Object.Record == nil || s.Object.Record.Address == s.Change.Address
-	})
-	for _, s := range writes {
-		for _, move := range s.triggeredBy(moves) {
-			s.wait(move, Applied)
-		}
-	}
+	}))
 }
 
-// triggeredBy returns those of the steps that take an instance from one of s's causes.
-func (s *Step) triggeredBy(leaving []*Step) []*Step {
-	names := slices.Concat(s.Node.Triggers, s.Node.RecreateWith)
-	if len(names) == 0 {
-		return nil
+// triggerEdges has each write wait for those of the leaving that take an instance from one of
+// its causes. It returns what comes right after each of those.
+func (p *Plan) triggerEdges(writes, leaving []*Step) map[*Step][]*Step {
+	next := map[*Step][]*Step{}
+	if len(leaving) == 0 {
+		return next
 	}
-	return slices.DeleteFunc(slices.Clone(leaving), func(other *Step) bool {
-		from, target := other.Object.Record.Address, s.Change.Address.Target
-		// A reader on a target that the cause is on too cares for that instance alone.
-		return !slices.ContainsFunc(names, from.In) || from.Target != target && slices.ContainsFunc(s.Node.Edges, func(e dag.Edge) bool {
-			return e.To.Address.Resource() == from.Resource() && e.To.Address.Target == target
+	type named struct{ name, target string }
+	var causes []named
+	readers, present := map[named][]*Step{}, map[named]bool{}
+	for _, s := range writes {
+		for _, name := range slices.Concat(s.Node.Triggers, s.Node.RecreateWith) {
+			cause := named{name, s.Change.Address.Target}
+			causes, readers[cause] = append(causes, cause), append(readers[cause], s)
+		}
+	}
+	for _, n := range p.Graph.Nodes {
+		present[named{n.Address.Resource(), n.Address.Target}] = true
+	}
+	for _, cause := range distinct(causes, func(c named) named { return c }) {
+		lost := slices.DeleteFunc(slices.Clone(leaving), func(s *Step) bool {
+			from := s.Object.Record.Address
+			// A reader on a target that the cause is on too cares for that instance alone.
+			return !from.In(cause.name) || from.Target != cause.target && present[named{from.Resource(), cause.target}]
 		})
-	})
+		firsts := p.waitAll(readers[cause], lost)
+		for _, s := range lost {
+			next[s] = append(next[s], firsts...)
+		}
+	}
+	return next
 }
 
 func (s *Step) displaced(byLabel map[string][]*Step) (removals []*Step) {

@@ -46,6 +46,7 @@ type Plan struct {
 	provided map[string]bool // the same for what resources provide, and so must stay
 	future   *ledger.Ledger  // the records as they will be, as far as decided
 	places   sync.Map
+	samples  sync.Map // by group, what [Plan.sample] found
 	facts    *survey
 	problems []error
 	settling sync.Mutex // guards claims during apply

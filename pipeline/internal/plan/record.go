@@ -29,7 +29,9 @@ func (p *Plan) record(d *draft, fields schema.Fields, records *ledger.Ledger) *s
 		r.Timeout = n.Timeout.String()
 	}
 	for _, edge := range n.Edges {
-		if !edge.To.Lookup {
+		if edge.To.Group != "" {
+			r.NeedsAll = append(r.NeedsAll, edge.To.Group)
+		} else if !edge.To.Lookup {
 			r.Needs = append(r.Needs, edge.To.Address.String())
 		}
 	}

@@ -36,10 +36,15 @@ func (p *Plan) rerunTriggers(ctx context.Context, entries []schema.Entry, undone
 	}
 
 	first, steps, last := len(p.Steps), map[string]*Step{}, map[string]*Step{}
+	reached, groups := map[[2]string]bool{}, map[string]*Step{}
 	for _, rerun := range reruns {
 		r := rerun.record
 		names := slices.DeleteFunc(slices.Sorted(maps.Keys(rerun.saw)), func(name string) bool {
-			return !p.reaches(causes, name, r.Target.Name)
+			key := [2]string{name, r.Target.Name}
+			if _, known := reached[key]; !known {
+				reached[key] = p.reaches(causes, name, r.Target.Name)
+			}
+			return !reached[key]
 		})
 		if len(names) == 0 {
 			continue
@@ -61,6 +66,16 @@ func (p *Plan) rerunTriggers(ctx context.Context, entries []schema.Entry, undone
 		s.wait(last[r.Target.Name], Over)
 		for _, need := range r.Needs {
 			s.wait(steps[need], Over)
+		}
+		for _, name := range r.NeedsAll {
+			if groups[name] == nil {
+				var members []*Step
+				for _, address := range p.Ledger.Group(name) {
+					members = append(members, steps[address.String()])
+				}
+				groups[name] = p.meet(members, Over)
+			}
+			s.wait(groups[name], Over)
 		}
 		steps[r.Address.String()], last[r.Target.Name] = s, s
 		p.Steps = append(p.Steps, s)

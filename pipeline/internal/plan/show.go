@@ -33,6 +33,7 @@ func (p *Plan) show(ctx context.Context) error {
 		shown.Batches = p.batches
 	}
 	shown.Modules, shown.Nodes = p.moduleChanges(), p.nodes()
+	shown.Groups = p.groups(shown.Nodes)
 	err := p.showRelease()
 	shown.Refusals = p.Secrets.Error(slices.Compact(shown.Refusals)).(schema.Refusals)
 	return p.Secrets.Error(err)
@@ -42,7 +43,8 @@ func (p *Plan) show(ctx context.Context) error {
 func Empty(bundle, version string) *schema.Plan {
 	return &schema.Plan{
 		Bundle: bundle, Version: version, Changes: []schema.Change{}, Violations: []schema.Violation{},
-		Summary: map[string]int{"unchanged": 0}, Images: []schema.ContainerImage{}, Children: []schema.NamedChange{},
+		Summary: map[string]int{"create": 0, "adopt": 0, "update": 0, "replace": 0, "move": 0, "delete": 0, "forget": 0, "unchanged": 0},
+		Images:  []schema.ContainerImage{}, Children: []schema.NamedChange{},
 		Exports: []schema.NamedChange{}, Metadata: []schema.NamedChange{}, ResolvedAtApply: []string{},
 	}
 }

@@ -147,7 +147,7 @@ func (p *Plan) lookup(ctx context.Context, s *Step, resolved dag.Resolved) error
 
 // tooEarly reports whether a lookup has to wait for a change that is still only planned.
 func (p *Plan) tooEarly(n *dag.Node) bool {
-	return n.Late && p.Shown == nil && slices.ContainsFunc(n.Edges, func(e dag.Edge) bool { return p.steps[e.To] != nil && p.steps[e.To].mayAct() })
+	return n.Late && p.Shown == nil && slices.ContainsFunc(p.predecessors(n), (*Step).mayAct)
 }
 
 // objectOf describes a node with its spec as far as it is known.

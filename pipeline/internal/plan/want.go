@@ -44,7 +44,13 @@ func waves(nodes []*dag.Node) (groups [][]*dag.Node) {
 	depth := make(map[*dag.Node]int, len(nodes))
 	for _, n := range nodes {
 		for _, edge := range n.Edges {
-			d := depth[edge.To]
+			d, known := depth[edge.To]
+			if !known && edge.To.Group != "" {
+				for _, member := range edge.To.Edges {
+					d = max(d, depth[member.To])
+				}
+				depth[edge.To] = d
+			}
 			if edge.Reads && n.Whole == nil || n.Late {
 				d++
 			}
@@ -134,5 +140,5 @@ func (s *Step) mayAct() bool {
 
 // disturbed reports whether a command or a package changes somewhere before n.
 func (p *Plan) disturbed(n *dag.Node) bool {
-	return slices.ContainsFunc(n.Edges, func(e dag.Edge) bool { return p.steps[e.To] != nil && p.steps[e.To].disturbs })
+	return slices.ContainsFunc(p.predecessors(n), func(s *Step) bool { return s.disturbs })
 }

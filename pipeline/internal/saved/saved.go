@@ -35,7 +35,8 @@ type Header struct {
 	Folder  string        `json:"folder"` // the bundle's, from the current folder if it is inside that
 	Options Options       `json:"options"`
 	Plan    *schema.Plan  `json:"plan"`
-	Nodes   []schema.Node `json:"nodes,omitempty"` // the plan's, which its own JSON leaves out
+	Nodes   []schema.Node `json:"nodes,omitempty"`  // the plan's, which its own JSON leaves out
+	Groups  schema.Groups `json:"groups,omitempty"` // the same
 }
 
 // Inputs are what it takes to make the plan again, and to tell whether it came out the same.

@@ -49,6 +49,17 @@ func Resource(n *dag.Node, o handle.Object) (Subject, bool) {
 	return s, o.Traits.HasReady || s.Check != nil && (s.Check.Expr != nil || s.Check.Use != nil)
 }
 
+// result returns a finding about the subject, placed at its ready or check, or else at its block.
+func (s Subject) result(r schema.Readiness) schema.CheckResult {
+	result := schema.CheckResult{Name: s.Name, Readiness: r}
+	if s.Check != nil {
+		result.Position = s.Check.Position
+	} else if s.Node != nil {
+		result.Position = s.Node.Position
+	}
+	return result
+}
+
 // Checks returns the checks of all bundles in a graph.
 func Checks(g *dag.Graph) (subjects []Subject) {
 	for _, b := range g.Bundles {

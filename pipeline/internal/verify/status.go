@@ -29,6 +29,9 @@ func Status(ctx context.Context, in plan.Input) (*schema.Report, error) {
 	var lines []int
 	for _, sighting := range sightings {
 		line := glance(sighting)
+		if n := nodes[line.Address]; n != nil {
+			line.Position = n.Position
+		}
 		if subject, ok := Resource(nodes[line.Address], sighting.Object); ok && line.Exists {
 			subjects, lines = append(subjects, subject), append(lines, len(report.Resources))
 		}
@@ -38,7 +41,7 @@ func Status(ctx context.Context, in plan.Input) (*schema.Report, error) {
 	v := New(p)
 	for i, result := range v.PollAll(ctx, subjects) {
 		line := &report.Resources[lines[i]]
-		line.Ready, line.Reason = result.State == schema.Ready, cmp.Or(result.Reason, line.Reason)
+		line.Ready, line.Reason, line.Position = result.State == schema.Ready, cmp.Or(result.Reason, line.Reason), result.Position
 	}
 	report.Resources = append(report.Resources, unapplied(p, nodes)...)
 
@@ -78,7 +81,7 @@ func unapplied(p *plan.Plan, left map[schema.Address]*dag.Node) (lines []schema.
 			continue
 		}
 		if resolved, err := n.Resolve(p.Values.Get); err != nil || !resolved.LeftOut && !resolved.Undecided {
-			lines = append(lines, schema.ResourceReport{Address: n.Address, Reason: "not applied yet"})
+			lines = append(lines, schema.ResourceReport{Address: n.Address, Reason: "not applied yet", Position: n.Position})
 		}
 	}
 	return lines

@@ -14,8 +14,9 @@ import (
 // Check is [Verifier.Wait], as a finding.
 func (v *Verifier) Check(ctx context.Context, s Subject) schema.CheckResult {
 	started := time.Now()
-	readiness := v.Wait(ctx, s)
-	return schema.CheckResult{Name: s.Name, Readiness: readiness, Took: time.Since(started)}
+	result := s.result(v.Wait(ctx, s))
+	result.Took = time.Since(started)
+	return result
 }
 
 // WaitAll waits for all subjects at once. One that fails for good ends the wait for the rest.
@@ -41,7 +42,7 @@ func (v *Verifier) PollAll(ctx context.Context, subjects []Subject) []schema.Che
 	results := make([]schema.CheckResult, len(subjects))
 	var wg sync.WaitGroup
 	for i, s := range subjects {
-		wg.Go(func() { results[i] = schema.CheckResult{Name: s.Name, Readiness: v.Poll(ctx, s)} })
+		wg.Go(func() { results[i] = s.result(v.Poll(ctx, s)) })
 	}
 	wg.Wait()
 	return results
@@ -71,7 +72,8 @@ func (v *Verifier) diverged(ctx context.Context, steps []*plan.Step) (failures [
 			reason = "it can't be inspected: " + err.Error()
 		}
 		if reason != "" {
-			failures = append(failures, schema.CheckResult{Name: s.Node.Address.String(), Readiness: schema.Readiness{State: schema.Broken, Reason: reason}})
+			subject := Subject{Name: s.Node.Address.String(), Node: s.Node}
+			failures = append(failures, subject.result(schema.Readiness{State: schema.Broken, Reason: reason}))
 		}
 	}
 	return failures

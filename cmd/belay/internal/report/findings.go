@@ -78,12 +78,12 @@ func (f *Facts) refusalFindings() (found []finding) {
 
 // runFindings tells of what failed in a run, isn't ready, or has drifted.
 func (f *Facts) runFindings() (found []finding) {
-	positions, told := f.positions(), map[string]bool{}
+	told := map[string]bool{}
 	for _, t := range f.runTests() {
 		if !t.failed() || told[t.name] { // a resource that isn't ready fails both as a step and as a check
 			continue
 		}
-		item := finding{levelError, t.suite, t.name, t.failure, positions[t.name], nil}
+		item := finding{levelError, t.suite, t.name, t.failure, t.at, nil}
 		if t.suite == driftSuite {
 			item.level = levelWarning
 		}

@@ -69,10 +69,22 @@ func (f *Facts) boxes() (boxes []*box, omitted int) {
 	for _, b := range ranked[:min(len(ranked), maxBoxes)] {
 		drawn[b] = true
 	}
+	type link struct {
+		from  *box
+		group string
+	}
+	linked := map[link]bool{}
 	for _, node := range nodes {
 		b := byAddress[node.Address]
-		for _, address := range node.Needs {
-			if need := byAddress[address]; drawn[b] && drawn[need] && need != b && !slices.Contains(b.needs, need) {
+		if !drawn[b] {
+			continue
+		}
+		node.NeedsAll = slices.DeleteFunc(slices.Clone(node.NeedsAll), func(group string) bool { return linked[link{b, group}] })
+		for _, group := range node.NeedsAll {
+			linked[link{b, group}] = true
+		}
+		for _, address := range f.groups().Needs(node) {
+			if need := byAddress[address]; drawn[need] && need != b && !slices.Contains(b.needs, need) {
 				b.needs = append(b.needs, need)
 			}
 		}

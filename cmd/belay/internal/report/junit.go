@@ -30,6 +30,8 @@ type junitSuite struct {
 type junitCase struct {
 	Name    string       `xml:"name,attr"`
 	Class   string       `xml:"classname,attr"`
+	File    string       `xml:"file,attr,omitempty"`
+	Line    int          `xml:"line,attr,omitempty"`
 	Time    seconds      `xml:"time,attr"`
 	Failure *junitReason `xml:"failure"`
 	Skipped *junitReason `xml:"skipped"`
@@ -67,6 +69,9 @@ func junit(w io.Writer, f *Facts) error {
 		}
 		c := junitCaseOf(t, spans[key])
 		c.Class = safe(cmp.Or(bundle, "belay")) + "." + t.suite
+		if t.at.File != "" {
+			c.File, c.Line = safe(f.inCheckout(t.at.File)), t.at.Line
+		}
 		suite.Cases = append(suite.Cases, c)
 		suite.count(c)
 		root.count(c)
@@ -110,7 +115,7 @@ func junitCaseOf(t test, s *span) junitCase {
 func (f *Facts) tests() (tests []test) {
 	for _, item := range slices.Concat(f.diagnosticFindings(), f.policyFindings(), f.refusalFindings()) {
 		suite, kind, _ := strings.Cut(item.rule, "/")
-		t := test{suite: suite, name: cmp.Or(screen.Spaced(": ", kind, item.subject).String(), item.at.String(), "input"), detail: item.at.String()}
+		t := test{suite: suite, name: cmp.Or(screen.Spaced(": ", kind, item.subject).String(), item.at.String(), "input"), detail: item.at.String(), at: item.at}
 		switch item.level {
 		case levelError:
 			t.failure = item.message

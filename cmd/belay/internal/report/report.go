@@ -60,6 +60,13 @@ func (f *Facts) nodes() []schema.Node {
 	return cmp.Or(f.Plan, f.Drift, &schema.Plan{}).Nodes
 }
 
+func (f *Facts) groups() schema.Groups {
+	if f.Outline != nil {
+		return f.Outline.Groups
+	}
+	return cmp.Or(f.Plan, f.Drift, &schema.Plan{}).Groups
+}
+
 func (f *Facts) violations() []schema.Violation { return cmp.Or(f.Plan, &schema.Plan{}).Violations }
 
 // otherRefusals leaves out those that only repeat a violation. A plan may succeed, and yet foresee some.

@@ -19,6 +19,7 @@ type test struct {
 	suite, name   string
 	failure, skip string // the reason for either
 	detail        string
+	at            schema.Position // may be empty
 }
 
 func (t test) failed() bool { return t.failure != "" }
@@ -26,14 +27,20 @@ func (t test) failed() bool { return t.failure != "" }
 // runTests has a test for each step, check, and live object that the command dealt with.
 func (f *Facts) runTests() (tests []test) {
 	if f.Result != nil {
+		positions := f.positions()
+		for _, c := range f.Result.Checks {
+			if c.State != schema.Ready { // then that is why its step failed
+				positions[c.Name] = c.Position
+			}
+		}
 		for _, s := range f.Result.Steps {
-			tests = append(tests, stepTest(s))
+			tests = append(tests, stepTest(s, positions[s.Address.String()]))
 		}
 		tests = append(tests, checkTests(f.Result.Checks)...)
 	}
 	if f.Status != nil {
 		for _, r := range f.Status.Resources {
-			t := test{suite: verifySuite, name: r.Address.String()}
+			t := test{suite: verifySuite, name: r.Address.String(), at: r.Position}
 			if !r.Ready {
 				t.failure = cmp.Or(r.Reason, "not ready")
 			}
@@ -47,8 +54,8 @@ func (f *Facts) runTests() (tests []test) {
 	return tests
 }
 
-func stepTest(s schema.StepResult) test {
-	t := test{suite: stepSuite, name: s.Address.String()}
+func stepTest(s schema.StepResult, at schema.Position) test {
+	t := test{suite: stepSuite, name: s.Address.String(), at: at}
 	switch told := screen.Spaced(": ", s.Outcome, s.Reason).String(); s.Outcome {
 	case schema.Failed:
 		t.failure = cmp.Or(s.Reason, told)
@@ -62,7 +69,7 @@ func stepTest(s schema.StepResult) test {
 
 func checkTests(checks []schema.CheckResult) (tests []test) {
 	for _, c := range checks {
-		t := test{suite: verifySuite, name: c.Name}
+		t := test{suite: verifySuite, name: c.Name, at: c.Position}
 		if c.State != schema.Ready {
 			t.failure = cmp.Or(c.Reason, string(c.State))
 		}
@@ -77,7 +84,7 @@ func driftTests(drift *schema.Plan) (tests []test) {
 		drifted[c.Address] = c
 	}
 	for _, node := range drift.Nodes {
-		t := test{suite: driftSuite, name: node.Address.String()}
+		t := test{suite: driftSuite, name: node.Address.String(), at: node.Position}
 		if c, ok := drifted[node.Address]; ok {
 			t.failure, t.detail = c.Reason, screen.Capture(nil, func(p *screen.Printer) { view.Fields(p, c, false) })
 		}

@@ -1,0 +1,95 @@
+package ledger
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/belay-run/belay/schema"
+)
+
+// worthKeeping is the number of instances from which their cause is kept for the next reader.
+const worthKeeping = 16
+
+// A cause sums up the instances that a name means on one target.
+type cause struct {
+	digest string   // of their stamps
+	run    int      // the last that changed one
+	ids    []string // sorted
+}
+
+func (l *Ledger) cause(name, target string) cause {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if c, ok := l.causes[name][target]; ok {
+		return c
+	}
+	c, stamps := cause{ids: []string{}}, []string(nil)
+	for _, r := range l.named(name, target) {
+		if c.ids, stamps = append(c.ids, r.ID), append(stamps, r.Stamp); r.Stamp != "" {
+			c.run = max(c.run, r.Run)
+		}
+	}
+	slices.Sort(c.ids)
+	slices.Sort(stamps)
+	sum := sha256.Sum256([]byte(strings.Join(stamps, "")))
+	if c.digest = hex.EncodeToString(sum[:12]); len(c.ids) >= worthKeeping {
+		if l.causes[name] == nil {
+			l.causes[name] = map[string]cause{}
+		}
+		l.causes[name][target] = c
+	}
+	return c
+}
+
+// outdate drops the causes that a record is part of.
+func (l *Ledger) outdate(r *schema.Record) {
+	for name := range l.causes {
+		if r.Address.In(name) {
+			delete(l.causes, name)
+		}
+	}
+}
+
+// Digests returns what [schema.Record.Triggers] is for a step that runs now.
+func (l *Ledger) Digests(names []string, target string) map[string]string {
+	if len(names) == 0 {
+		return nil
+	}
+	digests := map[string]string{}
+	for _, name := range names {
+		digests[name] = l.cause(name, target).digest
+	}
+	return digests
+}
+
+// Pending returns those of the names that changed, or lost an instance, since r last ran.
+func (l *Ledger) Pending(r *schema.Record, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		now := l.cause(name, r.Address.Target)
+		if seen, ok := r.Triggers[name]; ok {
+			return seen == now.digest
+		}
+		return now.run <= r.Run // the trigger is new, which by itself is no reason to run
+	})
+}
+
+// Anchors returns what [schema.Record.Anchors] is for a step that runs now.
+func (l *Ledger) Anchors(names []string, target string) map[string][]string {
+	if len(names) == 0 {
+		return nil
+	}
+	anchors := map[string][]string{}
+	for _, name := range names {
+		anchors[name] = l.cause(name, target).ids
+	}
+	return anchors
+}
+
+// Adrift returns those of the names that had an instance replaced or removed since r was written.
+func (l *Ledger) Adrift(r *schema.Record, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !slices.ContainsFunc(r.Anchors[name], func(id string) bool { return l.Get(id) == nil })
+	})
+}
