@@ -239,7 +239,21 @@ func TestWhatOnlyPlanRefuses(t *testing.T) {
 
 // CloudFormation gets belay's expansion of SAM only if nothing is missing from it.
 func TestDeployedTemplate(t *testing.T) {
-	for more, expanded := range map[string]bool{"Timeout: 1": true, "DeploymentPreference: {}": false, "DeadLetterQueue: !Ref AWS::NoValue": false} {
+	const (
+		api     = "}}, A: {Type: AWS::Serverless::Api, Properties: {StageName: a, "
+		include = "{'Fn::Transform': {Name: 'AWS::Include', Parameters: {Location: 's3://b/k'}}}"
+	)
+	for more, expanded := range map[string]bool{
+		"Timeout: 1":                           true,
+		"DeploymentPreference: {}":             false,
+		"DeadLetterQueue: !Ref AWS::NoValue":   false,
+		api + "Auth: {ApiKeyRequired: true}":   true,
+		api + "Auth: {ApiKeyRequired: 'true'}": false,
+		api + "Auth: {ApiKeyRequired: true}, DefinitionBody: {paths: {/a: {get: {security: [{other: []}]}}}}": false,
+		api + "Auth: {ApiKeyRequired: true}, DefinitionBody: {paths: " + include + "}":                        false,
+		"Events: {E: {Type: S3, Properties: {Bucket: !Ref B, Events: a}}}}}, " +
+			"B: {Type: AWS::S3::Bucket, Properties: {NotificationConfiguration: !Ref AWS::NoValue": false,
+	} {
 		b, problems := read(t, "t.yaml", "Transform: "+serverless+"\nResources: {F: {Type: AWS::Serverless::Function, Properties: {InlineCode: a, "+more+"}}}",
 			foreign.Input{Target: schema.Target{AWS: &schema.Account{}}})
 		if b == nil {

@@ -29,6 +29,7 @@ type template struct {
 	transforms []any          // those that it has to run
 
 	unrolled int
+	macros   bool // somewhere a macro writes a part of the template
 	partial  bool // a macro or a loop may declare names that belay doesn't see
 
 	// Where the template reads what only the account can tell.

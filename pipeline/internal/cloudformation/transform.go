@@ -30,6 +30,7 @@ func (t *template) macro(at *tree.Node, use any) {
 	if object, ok := use.(map[string]any); ok {
 		use = object["Name"]
 	}
+	t.macros = true
 	t.problems.Warnf(at, "belay can't run the macro %s, so plans and policies don't see what it makes", text(use))
 }
 
@@ -61,7 +62,7 @@ func (t *template) expandServerless() {
 	for i, e := range t.outputs {
 		t.outputs[i].value = result.Rename(e.value)
 	}
-	if t.partial {
+	if t.partial || t.macros { // SAM has to see what a macro makes
 		return
 	}
 	t.transforms = slices.DeleteFunc(t.transforms, func(transform any) bool { return transform == serverless })

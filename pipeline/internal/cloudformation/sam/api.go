@@ -43,7 +43,7 @@ func newAPI(s *source) *api {
 	return a
 }
 
-// api returns the API that an event names, or the implicit one. It is nil after an error.
+// api returns the API that an event names, or the implicit one. It is nil after a problem.
 func (e event) api(property, kind, implicitID string) *api {
 	given := e.take(property)
 	if given == nil {
@@ -56,7 +56,11 @@ func (e event) api(property, kind, implicitID string) *api {
 	if a := e.x.apis[id]; a != nil && a.resource.Type() == prefix+kind {
 		return a
 	}
-	e.x.Problems.Errorf(e.node(property), "%s must be a Ref to an %s of this template", property, prefix+kind)
+	if r := e.x.Template.Resources[id]; r != nil && !Owns(r.Type()) {
+		e.x.skip(e.node(property), e.what+" on an "+r.Type())
+	} else {
+		e.x.Problems.Errorf(e.node(property), "%s must be a Ref to an %s of this template", property, prefix+kind)
+	}
 	clear(e.values)
 	return nil
 }
@@ -74,7 +78,7 @@ func (e event) implicitAPI(kind, id string) *api {
 	a := e.x.apis[id]
 	a.users = append(a.users, e.to.resource.Body["Condition"])
 	if own, _ := e.to.resource.Properties()["Tags"].(object); e.to.propagated != nil {
-		a.propagated = child(a.values, "Tags")
+		a.propagated = e.child(a.values, "Tags")
 		maps.Copy(a.propagated, own)
 	}
 	for _, policy := range []string{"DeletionPolicy", "UpdateReplacePolicy"} {
@@ -117,7 +121,7 @@ func (a *api) finish() {
 		set(a.resource.Body, "Condition", a.x.anyOf(a.id+"Condition", a.users))
 	}
 	for path, conditions := range a.routeOf {
-		if paths := child(a.document, "paths"); a.own {
+		if paths := a.child(a.document, "paths"); a.own {
 			paths[path] = when(a.x.anyOf(a.id+"Path"+digest(path)+"Condition", conditions), paths[path])
 		}
 	}

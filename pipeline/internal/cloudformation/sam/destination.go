@@ -17,7 +17,7 @@ func (t *target) invokeConfig() {
 	destinations := config.inner("DestinationConfig")
 	for _, outcome := range []string{"OnSuccess", "OnFailure"} {
 		if destinations.has(outcome) {
-			child(p, "DestinationConfig", outcome)["Destination"] = t.destination(id+outcome, destinations.inner(outcome))
+			t.child(p, "DestinationConfig", outcome)["Destination"] = t.destination(id+outcome, destinations.inner(outcome))
 		}
 	}
 	if body := t.add(id, "Lambda::EventInvokeConfig", p); t.alias != "" {

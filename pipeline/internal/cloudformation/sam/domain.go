@@ -31,7 +31,7 @@ func (a *api) domain() {
 		domain["Tags"], domain["DomainNameConfigurations"] = object{"httpapi:createdBy": "SAM"}, []any{
 			p.move(object{"EndpointType": kind}, "CertificateArn OwnershipVerificationCertificateArn SecurityPolicy"),
 		}
-		maps.Copy(child(domain, "Tags"), a.propagated)
+		maps.Copy(a.child(domain, "Tags"), a.propagated)
 		a.add(id, "ApiGatewayV2::DomainName", domain)
 	} else {
 		certificate := "CertificateArn"
@@ -85,12 +85,12 @@ func (a *api) records(p properties, domainID string, name any, edge bool) {
 	}
 	record := p.move(object{"Name": name, "AliasTarget": p.move(alias, "EvaluateTargetHealth")}, "Region SetIdentifier")
 	kinds := []string{"A"}
-	if p.take("IpV6") == true {
+	if p.flag("IpV6") == true {
 		kinds = append(kinds, "AAAA")
 	}
 	body := a.join("RecordSetGroup"+digest(or(zone["HostedZoneId"], zone["HostedZoneName"])), "Route53::RecordSetGroup", zone)
 	for _, kind := range kinds {
-		push(child(body, "Properties"), "RecordSets", set(clone(record), "Type", kind))
+		push(a.child(body, "Properties"), "RecordSets", set(clone(record), "Type", kind))
 	}
 	p.done()
 }

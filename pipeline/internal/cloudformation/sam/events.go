@@ -59,7 +59,7 @@ func poll(from, policy string) func(event) {
 			config := e.inner("DestinationConfig")
 			failure := config.inner("OnFailure")
 			address := failure.need("Destination")
-			child(p, "DestinationConfig", "OnFailure")["Destination"] = address
+			e.child(p, "DestinationConfig", "OnFailure")["Destination"] = address
 			if kind := failure.values["Type"]; kind == "SQS" || kind == "SNS" {
 				e.to.role.inline(sendPolicy(e.id, failure.text("Type"), address))
 			} else if kind == "S3" {

@@ -24,7 +24,7 @@ func (s *source) function() {
 		RuntimeManagementConfig SnapStart TenancyConfig Timeout VpcConfig`)
 	if s.has("CapacityProviderConfig") {
 		config := s.inner("CapacityProviderConfig")
-		child(p, "CapacityProviderConfig")["LambdaManagedInstancesCapacityProviderConfig"] = config.move(object{},
+		s.child(p, "CapacityProviderConfig")["LambdaManagedInstancesCapacityProviderConfig"] = config.move(object{},
 			"Arn:CapacityProviderArn PerExecutionEnvironmentMaxConcurrency ExecutionEnvironmentMemoryGiBPerVCpu")
 		config.done()
 	}
@@ -34,7 +34,7 @@ func (s *source) function() {
 	} else {
 		t.role.attach("AWSLambdaBasicExecutionRole")
 	}
-	if mode := s.take("Tracing"); mode != nil && mode != "Disabled" {
+	if mode := s.take("Tracing"); mode != nil && s.x.resolve(mode) != "Disabled" {
 		p["TracingConfig"] = object{"Mode": mode}
 		t.role.attach("AWSXrayWriteOnlyAccess")
 	}
@@ -79,7 +79,7 @@ func (t *target) deadLetterQueue(function object) {
 	function["DeadLetterConfig"] = object{"TargetArn": address}
 	if kind := queue.text("Type"); kind == "SQS" || kind == "SNS" {
 		policy := inlinePolicy("DeadLetterQueuePolicy", allow(sendActions[kind], address))
-		child(policy, "PolicyDocument")["Version"] = policyVersion
+		t.child(policy, "PolicyDocument")["Version"] = policyVersion
 		t.role.inline(policy)
 	} else {
 		queue.wrong("the Type of DeadLetterQueue must be SQS or SNS")

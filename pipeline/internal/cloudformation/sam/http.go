@@ -39,7 +39,7 @@ func (e event) httpRoute() {
 		if path != "$default" {
 			route = strings.ToUpper(method) + " " + path
 		}
-		all := child(a.values, "RouteSettings")
+		all := e.child(a.values, "RouteSettings")
 		all[route] = overlay(all[route], settings)
 		e.take("RouteSettings")
 	}
@@ -54,8 +54,8 @@ func (a *api) finishHTTP(p object) {
 		"AccessLogSettings DefaultRouteSettings RouteSettings StageName StageVariables")
 	if a.document != nil {
 		stage["Tags"] = a.tagDocument()
-		set(child(a.document, "info"), "title", a.take("Name"))
-		set(child(a.document, "info"), "description", a.take("Description"))
+		set(a.child(a.document, "info"), "title", a.take("Name"))
+		set(a.child(a.document, "info"), "description", a.take("Description"))
 		if a.has("DisableExecuteApiEndpoint") {
 			push(a.document, "servers",
 				object{extension + "endpoint-configuration": object{"disableExecuteApiEndpoint": a.take("DisableExecuteApiEndpoint")}})
@@ -63,7 +63,7 @@ func (a *api) finishHTTP(p object) {
 		a.httpCORS()
 		a.secure()
 		// API Gateway warns of a path that doesn't start with a slash.
-		if paths := child(a.document, "paths"); paths["$default"] != nil && or(a.values["FailOnWarnings"], false) != false {
+		if paths := a.child(a.document, "paths"); paths["$default"] != nil && or(a.values["FailOnWarnings"], false) != false {
 			paths["/$default"] = paths["$default"]
 			delete(paths, "$default")
 		}

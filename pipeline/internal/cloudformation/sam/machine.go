@@ -16,10 +16,7 @@ func (s *source) stateMachine() {
 		s.x.Problems.Errorf(s.at, "%s needs either Definition or DefinitionUri", s.what)
 		return
 	case s.has("Definition"):
-		if _, computed := p["DefinitionSubstitutions"].(*fn.Call); computed {
-			s.x.skip(s.node("DefinitionSubstitutions"), "a function in place of DefinitionSubstitutions beside a Definition")
-		}
-		inlineDefinition(p, s.inner("Definition").values)
+		s.inlineDefinition(p, s.inner("Definition").values)
 	default:
 		p["DefinitionS3Location"] = s.location("DefinitionUri", "Bucket", "Key", "Version")
 	}
@@ -36,12 +33,12 @@ func (s *source) stateMachine() {
 
 // inlineDefinition writes a definition as text. Its calls become substitutions,
 // which Step Functions fills in.
-func inlineDefinition(machine object, definition any) {
+func (s *source) inlineDefinition(machine object, definition any) {
 	count := 0
 	definition = fn.Replace(definition, func(c *fn.Call) any {
 		count++
 		name := "definition_substitution_" + strconv.Itoa(count)
-		child(machine, "DefinitionSubstitutions")[name] = c
+		s.child(machine, "DefinitionSubstitutions")[name] = c
 		return "${" + name + "}"
 	})
 	var lines []any
@@ -65,7 +62,7 @@ func (t *target) publishMachine() {
 	preference := overlay(object{"Type": "ALL_AT_ONCE", "StateMachineVersionArn": fn.Ref(t.id + "Version")},
 		clone(t.inner("DeploymentPreference").values))
 	t.add(t.id+"Alias"+alias, "StepFunctions::StateMachineAlias", object{"Name": alias, "DeploymentPreference": preference})
-	if t.take("UseAliasAsEventTarget") == true {
+	if t.flag("UseAliasAsEventTarget") == true {
 		t.arn = fn.Ref(t.id + "Alias" + alias)
 	}
 }

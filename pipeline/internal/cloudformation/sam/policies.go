@@ -37,40 +37,60 @@ func managedPolicy(name string) any {
 	return fn.Sub("arn:${AWS::Partition}:iam::aws:policy/"+name, nil)
 }
 
-// A policyTemplate allows a service's actions on resources, in which ${Name} is an argument.
-type policyTemplate struct{ service, actions, resources string }
+// A grant allows a service's actions on resources, in which ${Name} is an argument of the policy template.
+type grant struct{ service, actions, resources string }
 
 const (
 	here    = ":${AWS::Region}:${AWS::AccountId}:"
 	buckets = "s3:::${BucketName} s3:::${BucketName}/*"
-	tables  = "dynamodb" + here + "table/${TableName} dynamodb" + here + "table/${TableName}/index/*"
+	aTable  = "dynamodb" + here + "table/${TableName}"
+	tables  = aTable + " " + aTable + "/index/*"
+	aQueue  = "sqs" + here + "${QueueName}"
+	aKey    = "kms" + here + "key/${KeyId}"
 	reading = "GetObject ListBucket GetBucketLocation GetObjectVersion"
 )
 
-var policyTemplates = map[string]policyTemplate{
-	"S3ReadPolicy":  {"s3", reading + " GetLifecycleConfiguration", buckets},
-	"S3WritePolicy": {"s3", "PutObject PutObjectAcl PutLifecycleConfiguration", buckets},
-	"S3CrudPolicy":  {"s3", reading + " PutObject PutObjectAcl GetLifecycleConfiguration PutLifecycleConfiguration DeleteObject", buckets},
+var policyTemplates = map[string][]grant{
+	"S3ReadPolicy":  {{"s3", reading + " GetLifecycleConfiguration", buckets}},
+	"S3WritePolicy": {{"s3", "PutObject PutObjectAcl PutLifecycleConfiguration", buckets}},
+	"S3CrudPolicy":  {{"s3", reading + " PutObject PutObjectAcl GetLifecycleConfiguration PutLifecycleConfiguration DeleteObject", buckets}},
 
-	"DynamoDBReadPolicy":  {"dynamodb", "GetItem Scan Query BatchGetItem DescribeTable", tables},
-	"DynamoDBWritePolicy": {"dynamodb", "PutItem UpdateItem BatchWriteItem", tables},
+	"DynamoDBReadPolicy":  {{"dynamodb", "GetItem Scan Query BatchGetItem DescribeTable", tables}},
+	"DynamoDBWritePolicy": {{"dynamodb", "PutItem UpdateItem BatchWriteItem", tables}},
 	"DynamoDBCrudPolicy": {
-		"dynamodb", "GetItem DeleteItem PutItem Scan Query UpdateItem BatchWriteItem BatchGetItem DescribeTable ConditionCheckItem", tables,
+		{"dynamodb", "GetItem DeleteItem PutItem Scan Query UpdateItem BatchWriteItem BatchGetItem DescribeTable ConditionCheckItem", tables},
+	},
+	"DynamoDBStreamReadPolicy": {
+		{"dynamodb", "DescribeStream GetRecords GetShardIterator", aTable + "/stream/${StreamName}"}, {"dynamodb", "ListStreams", aTable + "/stream/*"},
 	},
 
-	"SQSSendMessagePolicy": {"sqs", "SendMessage*", "sqs" + here + "${QueueName}"},
+	"SQSSendMessagePolicy": {{"sqs", "SendMessage*", aQueue}},
 	"SQSPollerPolicy": {
-		"sqs", "ChangeMessageVisibility ChangeMessageVisibilityBatch DeleteMessage DeleteMessageBatch GetQueueAttributes ReceiveMessage",
-		"sqs" + here + "${QueueName}",
+		{"sqs", "ChangeMessageVisibility ChangeMessageVisibilityBatch DeleteMessage DeleteMessageBatch GetQueueAttributes ReceiveMessage", aQueue},
+	},
+	"SNSPublishMessagePolicy": {{"sns", "Publish", "sns" + here + "${TopicName}"}},
+	"SNSCrudPolicy":           {{"sns", "ListSubscriptionsByTopic CreateTopic SetTopicAttributes Subscribe Publish", "sns" + here + "${TopicName}*"}},
+	"SESCrudPolicy": {
+		{"ses", "GetIdentityVerificationAttributes SendEmail SendRawEmail VerifyEmailIdentity", "ses" + here + "identity/${IdentityName}"},
 	},
 
-	"SNSPublishMessagePolicy":               {"sns", "Publish", "sns" + here + "${TopicName}"},
-	"LambdaInvokePolicy":                    {"lambda", "InvokeFunction", "lambda" + here + "function:${FunctionName}*"},
-	"StepFunctionsExecutionPolicy":          {"states", "StartExecution", "states" + here + "stateMachine:${StateMachineName}"},
-	"EventBridgePutEventsPolicy":            {"events", "PutEvents", "events" + here + "event-bus/${EventBusName}"},
-	"KMSDecryptPolicy":                      {"kms", "Decrypt", "kms" + here + "key/${KeyId}"},
-	"AWSSecretsManagerGetSecretValuePolicy": {"secretsmanager", "GetSecretValue", "${SecretArn}"},
-	"CloudWatchPutMetricPolicy":             {"cloudwatch", "PutMetricData", "*"},
+	"SSMParameterReadPolicy":                parameterReading("parameter/${ParameterName}"),
+	"SSMParameterWithSlashPrefixReadPolicy": parameterReading("parameter${ParameterName}"),
+	"AWSSecretsManagerGetSecretValuePolicy": {{"secretsmanager", "GetSecretValue", "${SecretArn}"}},
+	"KMSDecryptPolicy":                      {{"kms", "Decrypt", aKey}},
+	"KMSEncryptPolicy":                      {{"kms", "Encrypt", aKey}},
+
+	"LambdaInvokePolicy":           {{"lambda", "InvokeFunction", "lambda" + here + "function:${FunctionName}*"}},
+	"StepFunctionsExecutionPolicy": {{"states", "StartExecution", "states" + here + "stateMachine:${StateMachineName}"}},
+	"EventBridgePutEventsPolicy":   {{"events", "PutEvents", "events" + here + "event-bus/${EventBusName}"}},
+	"FirehoseWritePolicy":          {{"firehose", "PutRecord PutRecordBatch", "firehose" + here + "deliverystream/${DeliveryStreamName}"}},
+	"CloudWatchPutMetricPolicy":    {{"cloudwatch", "PutMetricData", "*"}},
+	"RekognitionDetectOnlyPolicy":  {{"rekognition", "DetectFaces DetectLabels DetectModerationLabels DetectText", "*"}},
+	"VPCAccessPolicy":              {{"ec2", "CreateNetworkInterface DeleteNetworkInterface DescribeNetworkInterfaces DetachNetworkInterface", "*"}},
+}
+
+func parameterReading(name string) []grant {
+	return []grant{{"ssm", "DescribeParameters", "*"}, {"ssm", "GetParameters GetParameter GetParametersByPath", "ssm" + here + name}}
 }
 
 var argument = regexp.MustCompile(`\$\{(\w+)\}`)
@@ -83,17 +103,25 @@ func (s *source) document(policy any) any {
 		return policy
 	}
 	name := fn.Names(use)[0]
-	template, known := policyTemplates[name]
+	grants, known := policyTemplates[name]
 	if !known {
 		s.x.skip(s.node("Policies"), "the policy template "+name)
 		return policy
 	}
 	given, _ := use[name].(object)
-	var actions, resources []any
-	for action := range strings.FieldsSeq(template.actions) {
-		actions = append(actions, template.service+":"+action)
+	var statements []any
+	for _, g := range grants {
+		statements = append(statements, s.statement(name, g, given))
 	}
-	for resource := range strings.FieldsSeq(template.resources) {
+	return object{"Statement": statements}
+}
+
+func (s *source) statement(name string, g grant, given object) object {
+	var actions, resources []any
+	for action := range strings.FieldsSeq(g.actions) {
+		actions = append(actions, g.service+":"+action)
+	}
+	for resource := range strings.FieldsSeq(g.resources) {
 		variables := object{}
 		for _, match := range argument.FindAllStringSubmatch(resource, -1) {
 			if variables[match[1]] = or(given[match[1]], ""); given[match[1]] == nil {
@@ -109,8 +137,8 @@ func (s *source) document(policy any) any {
 	if len(resources) == 1 {
 		statement["Resource"] = resources[0]
 	}
-	if template.service == "events" || template.service == "kms" {
+	if g.service == "events" || g.service == "kms" {
 		statement["Action"] = actions[0] // as SAM writes it, so that adopting its stack changes nothing
 	}
-	return object{"Statement": []any{statement}}
+	return statement
 }

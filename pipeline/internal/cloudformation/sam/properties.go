@@ -83,6 +83,16 @@ func (p properties) text(name string) string {
 	return s
 }
 
+// flag takes a member that switches something on or off. It is nil if it is not given.
+func (p properties) flag(name string) any {
+	v := p.take(name)
+	if _, ok := v.(bool); !ok && v != nil {
+		p.x.skip(p.node(name), name+" unless it is plain true or false")
+		return nil
+	}
+	return v
+}
+
 // done reports the members that nothing took.
 func (p properties) done() {
 	for _, name := range fn.Names(p.values) {
@@ -120,8 +130,11 @@ func when(condition, v any) any {
 }
 
 // child returns the map at a path, and makes what is missing of it.
-func child(o object, path ...string) object {
+func (p properties) child(o object, path ...string) object {
 	for _, name := range path {
+		if c, computed := o[name].(*fn.Call); computed {
+			p.x.skip(cmp.Or(c.At, p.at), "a function in place of "+name)
+		}
 		if _, ok := o[name].(object); !ok {
 			o[name] = object{}
 		}

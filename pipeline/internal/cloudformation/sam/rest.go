@@ -44,8 +44,7 @@ func (a *api) finishREST(p object) {
 	if a.document != nil {
 		a.cors()
 		a.secure()
-	}
-	if a.own {
+		a.gatewayResponses()
 		var types []any
 		for _, kind := range fn.List(p["BinaryMediaTypes"]) {
 			if text, ok := kind.(string); ok {
@@ -78,7 +77,7 @@ func (a *api) endpoints(p object) {
 		return
 	}
 	var kind any
-	config := child(p, "EndpointConfiguration")
+	config := a.child(p, "EndpointConfiguration")
 	if _, ok := a.values["EndpointConfiguration"].(object); ok {
 		given := a.inner("EndpointConfiguration")
 		kind = given.need("Type")
@@ -88,6 +87,25 @@ func (a *api) endpoints(p object) {
 		kind = a.take("EndpointConfiguration")
 	}
 	config["Types"], p["Parameters"] = []any{kind}, object{"endpointConfigurationTypes": kind}
+}
+
+// gatewayResponses says how the API answers where no integration does.
+func (a *api) gatewayResponses() {
+	all := a.inner("GatewayResponses")
+	for _, kind := range fn.Names(all.values) {
+		given, parameters := all.inner(kind), object{}
+		response := given.move(object{"responseParameters": parameters, "responseTemplates": object{}}, "ResponseTemplates:responseTemplates")
+		if given.has("StatusCode") {
+			response["statusCode"] = fn.New("Join", "", []any{given.take("StatusCode")})
+		}
+		groups := given.inner("ResponseParameters")
+		for name, value := range groups.inner("Headers").values {
+			parameters["gatewayresponse.header."+name] = value
+		}
+		a.child(a.document, extension+"gateway-responses")[kind] = response
+		groups.done()
+		given.done()
+	}
 }
 
 // cors answers preflight requests on each path that has no OPTIONS of its own.
@@ -100,7 +118,7 @@ func (a *api) cors() {
 	}
 	given := a.inner("Cors")
 	headers := given.move(object{"Allow-Origin": "'*'"}, "AllowOrigin:Allow-Origin AllowHeaders:Allow-Headers AllowMethods:Allow-Methods MaxAge:Max-Age")
-	if given.take("AllowCredentials") == true {
+	if given.flag("AllowCredentials") == true {
 		headers["Allow-Credentials"] = "'true'"
 	}
 	given.done()

@@ -17,12 +17,12 @@ func (a *api) route(e event, path, method string, integration object) object {
 	if method == "any" {
 		method = anyMethod
 	}
-	item := child(a.document, "paths")[path]
+	item := a.child(a.document, "paths")[path]
 	if _, plain := item.(object); item != nil && !plain {
 		e.x.skip(e.at, e.what+", whose path is computed")
 		return object{}
 	}
-	methods := child(a.document, "paths", path)
+	methods := a.child(a.document, "paths", path)
 	existing, plain := methods[method].(object)
 	if methods[method] != nil && (!plain || existing[extension+"integration"] != nil) {
 		if a.own {
@@ -30,7 +30,7 @@ func (a *api) route(e event, path, method string, integration object) object {
 		}
 		return object{}
 	}
-	operation := child(methods, method)
+	operation := a.child(methods, method)
 	operation[extension+"integration"], operation["responses"] = integration, or(operation["responses"], object{})
 	condition := e.to.resource.Body["Condition"]
 	a.routeOf[path], methods[method] = append(a.routeOf[path], condition), when(condition, operation)
@@ -69,8 +69,8 @@ func (a *api) permit(e event, id, path, method string) {
 // endpoint takes an event's path and method.
 func (e event) endpoint() (path, method string) {
 	path, method = e.text("Path"), strings.Replace(strings.ToLower(e.text("Method")), anyMethod, "any", 1)
-	if !strings.HasPrefix(path, "/") && path != "$default" || !slices.Contains(methods, method) {
-		e.x.Problems.Errorf(e.at, "%s needs a Path that starts with /, and a Method: %s", e.what, strings.Join(methods, ", "))
+	if path == "" || !slices.Contains(methods, method) {
+		e.x.Problems.Errorf(e.at, "%s needs a Path, and a Method: %s", e.what, strings.Join(methods, ", "))
 	}
 	return path, method
 }
@@ -84,7 +84,7 @@ func (e event) machineRoute() {
 		return
 	}
 	input := `$util.escapeJavaScript($input.json('$'))`
-	if e.take("UnescapeMappingTemplate") == true {
+	if e.flag("UnescapeMappingTemplate") == true {
 		input += `.replaceAll("\\'","'")`
 	}
 	path, method := e.endpoint()
@@ -94,7 +94,7 @@ func (e event) machineRoute() {
 		"requestTemplates": object{"application/json": fn.Sub(`{"input": "`+input+`", "stateMachineArn": "${`+fn.RefName(e.to.arn)+`}"}`, nil)},
 		"responses":        object{"200": object{"statusCode": "200"}, "400": object{"statusCode": "400"}},
 	})
-	if responses := child(operation, "responses"); len(responses) == 0 {
+	if responses := e.child(operation, "responses"); len(responses) == 0 {
 		responses["200"], responses["400"] = object{"description": "OK"}, object{"description": "Bad Request"}
 	}
 	a.secureRoute(e, operation)

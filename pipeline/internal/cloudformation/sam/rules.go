@@ -74,7 +74,7 @@ func (e event) deadLetters(to object) (queue string) {
 // scheduler adds a schedule of EventBridge Scheduler, which always acts through a role.
 func (e event) scheduler() {
 	p := object{"ScheduleExpression": e.need("ScheduleExpression"), "FlexibleTimeWindow": object{"Mode": "OFF"}, "Name": e.id}
-	if e.take("OmitName") == true {
+	if e.flag("OmitName") == true {
 		delete(p, "Name")
 	}
 	to := e.move(object{"Arn": e.to.arn}, "Input RetryPolicy RoleArn")

@@ -25,7 +25,7 @@ type source struct {
 func (x *expansion) source(id string, r *fn.Resource) *source {
 	global := x.GlobalsAt.Get(strings.TrimPrefix(r.Type(), prefix))
 	s := &source{properties: properties{x, x.withGlobals(r), r.Type(), cmp.Or(r.Node.Get("Properties"), r.Key), global, false}, id: id, resource: r}
-	if tags, _ := s.values["Tags"].(object); s.take("PropagateTags") == true {
+	if tags, _ := s.values["Tags"].(object); s.flag("PropagateTags") == true {
 		s.propagated = tags
 	}
 	return s

@@ -9,14 +9,14 @@ func (e event) bucket() {
 		return
 	}
 	e.to.permit(e.id+"Permission", "s3.amazonaws.com", object{"SourceAccount": fn.Ref("AWS::AccountId")})
-	p, condition := child(r.Body, "Properties"), e.to.resource.Body["Condition"]
+	p, condition := e.child(r.Body, "Properties"), e.to.resource.Body["Condition"]
 	if condition == nil {
 		push(r.Body, "DependsOn", e.id+"Permission")
 	} else { // DependsOn can't have a condition, but a tag that refers to the permission can
 		tag := object{"Key": "sam:ConditionalDependsOn:" + e.id + "Permission", "Value": fn.New("If", condition, fn.Ref(e.id+"Permission"), "no dependency")}
 		p["Tags"] = eachBranch(p["Tags"], func(tags any) any { return append(fn.List(tags), tag) })
 	}
-	notifications, filter := child(p, "NotificationConfiguration"), e.take("Filter")
+	notifications, filter := e.child(p, "NotificationConfiguration"), e.take("Filter")
 	for _, kind := range fn.List(e.need("Events")) {
 		push(notifications, "LambdaConfigurations", when(condition, set(object{"Function": e.to.arn, "Event": kind}, "Filter", filter)))
 	}
@@ -31,7 +31,7 @@ func (e event) userPool() {
 	e.to.permit(e.to.id+"CognitoPermission", "cognito-idp.amazonaws.com", object{"SourceArn": arn(id)})
 	for _, trigger := range fn.List(e.need("Trigger")) {
 		if name, ok := trigger.(string); ok {
-			child(r.Body, "Properties", "LambdaConfig")[name] = e.to.arn
+			e.child(r.Body, "Properties", "LambdaConfig")[name] = e.to.arn
 		} else {
 			e.x.skip(e.node("Trigger"), "a function in place of Trigger")
 		}

@@ -21,10 +21,10 @@ func (a *api) usagePlan(p properties) {
 	planID, keyID, api, stage := start+"UsagePlan", start+"ApiKey", fn.Ref(a.id), fn.Ref(a.id+".Stage")
 	plan := a.join(planID, "ApiGateway::UsagePlan", object{})
 	push(plan, "DependsOn", a.id)
-	push(p.move(child(plan, "Properties"), "Description Quota Tags Throttle UsagePlanName"), "ApiStages", object{"ApiId": api, "Stage": stage})
+	push(p.move(a.child(plan, "Properties"), "Description Quota Tags Throttle UsagePlanName"), "ApiStages", object{"ApiId": api, "Stage": stage})
 
 	key := set(a.join(keyID, "ApiGateway::ApiKey", object{"Enabled": true}), "DependsOn", planID)
-	push(child(key, "Properties"), "StageKeys", object{"RestApiId": api, "StageName": stage})
+	push(a.child(key, "Properties"), "StageKeys", object{"RestApiId": api, "StageName": stage})
 	link := object{"KeyId": fn.Ref(keyID), "KeyType": "API_KEY", "UsagePlanId": fn.Ref(planID)}
 	a.join(planID+"Key", "ApiGateway::UsagePlanKey", link)["DependsOn"] = keyID
 	a.x.renamed[a.id+".UsagePlan"], a.x.renamed[a.id+".ApiKey"], a.x.renamed[a.id+".UsagePlanKey"] = planID, keyID, planID+"Key"

@@ -15,7 +15,7 @@ var aliasSpelling = strings.NewReplacer("-", "D", "_", "U")
 // publish adds the version and the alias of AutoPublishAlias, and turns events to the alias.
 func (t *target) publish(function object) {
 	version := t.move(object{"FunctionName": fn.Ref(t.id)}, "VersionDescription:Description")
-	policy, all, sum := t.take("VersionDeletionPolicy"), t.take("AutoPublishAliasAllProperties"), t.text("AutoPublishCodeSha256")
+	policy, all, sum := t.take("VersionDeletionPolicy"), t.flag("AutoPublishAliasAllProperties"), t.text("AutoPublishCodeSha256")
 	if t.alias = t.text("AutoPublishAlias"); t.alias == "" {
 		return
 	}
@@ -65,8 +65,11 @@ func (t *target) shiftTraffic(alias object) {
 		return
 	}
 	p := t.inner("DeploymentPreference")
-	if enabled := t.x.resolve(p.take("Enabled")); enabled == false || enabled == "false" || enabled == "False" {
+	enabled := t.x.resolve(p.take("Enabled"))
+	if enabled == false || enabled == "false" || enabled == "False" {
 		return
+	} else if fn.As("FindInMap", enabled) != nil || fn.As("Ref", enabled) != nil {
+		t.x.skip(p.node("Enabled"), "Enabled unless it is a constant, or a parameter with a value")
 	}
 	const application = "ServerlessDeploymentApplication"
 	t.share(application, "CodeDeploy::Application", object{"ComputePlatform": "Lambda"})
@@ -95,7 +98,7 @@ func (t *target) shiftTraffic(alias object) {
 	t.share(t.id+"DeploymentGroup", "CodeDeploy::DeploymentGroup", group)
 
 	hooks := p.inner("Hooks")
-	child(alias, "UpdatePolicy")["CodeDeployLambdaAliasUpdate"] = hooks.move(
+	t.child(alias, "UpdatePolicy")["CodeDeployLambdaAliasUpdate"] = hooks.move(
 		object{"ApplicationName": fn.Ref(application), "DeploymentGroupName": fn.Ref(t.id + "DeploymentGroup")},
 		"PreTraffic:BeforeAllowTrafficHook PostTraffic:AfterAllowTrafficHook")
 	hooks.done()

@@ -32,6 +32,15 @@ Resources:
       - KMSDecryptPolicy: {KeyId: k}
       - AWSSecretsManagerGetSecretValuePolicy: {SecretArn: s}
       - CloudWatchPutMetricPolicy: {}
+      - DynamoDBStreamReadPolicy: {TableName: t, StreamName: s}
+      - SNSCrudPolicy: {TopicName: t}
+      - SESCrudPolicy: {IdentityName: i}
+      - SSMParameterReadPolicy: {ParameterName: p}
+      - SSMParameterWithSlashPrefixReadPolicy: {ParameterName: /p}
+      - KMSEncryptPolicy: {KeyId: k}
+      - FirehoseWritePolicy: {DeliveryStreamName: d}
+      - RekognitionDetectOnlyPolicy: {}
+      - VPCAccessPolicy: {}
   Table: {Type: AWS::Serverless::SimpleTable}
   Api:
     Type: AWS::Serverless::Api
