@@ -69,7 +69,7 @@ func (p *Plan) guardDetours(removals []*Step) {
 	for _, s := range p.Steps {
 		if r := s.Object.Record; s.Node != nil && r != nil && r.Canonical != "" {
 			if way := going.detour(s.key(), r.Canonical, nil); way != nil {
-				s.refuse(schema.Blocked, "its name goes through "+way.Change.Address.String()+", which the plan removes; name it as "+r.Canonical+", or drop it too")
+				s.refuse(schema.Blocked, "its name goes through "+way.Change.Address.String()+", which the plan removes; name it as "+bare(r.Canonical)+", or drop it too")
 			}
 		}
 	}
@@ -144,5 +144,5 @@ func (p *Plan) startAfresh(ctx context.Context, s *Step) {
 }
 
 func leftBehind(r *schema.Record) string {
-	return "its name no longer leads to " + cmp.Or(r.Canonical, r.Identity) + ", which is left as it is"
+	return "its name no longer leads to " + bare(cmp.Or(r.Canonical, r.Identity)) + ", which is left as it is"
 }

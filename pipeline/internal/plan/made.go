@@ -31,8 +31,8 @@ func (p *Plan) madeOnTheWay(d *draft) bool {
 		slices.ContainsFunc(d.Object.Traits.Provides, func(label string) bool { return p.made[labelAt(d.place, label)] })
 }
 
-// shared returns the labels of what a create makes on its way, and of what it
-// lives in that earlier creates made. The last one to leave takes those with it.
+// shared returns the labels of what a new object makes on its way, and of what it
+// lives in that earlier ones made. The last one to leave takes those with it.
 func (p *Plan) shared(d *draft) []string {
 	made := slices.DeleteFunc(slices.Clone(d.Object.Traits.Follows), func(label string) bool { return !p.made[labelAt(d.place, label)] })
 	var planned []string

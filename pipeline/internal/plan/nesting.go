@@ -33,10 +33,10 @@ func (p *Plan) checkNesting() {
 			holds := sharesAny(inside.Follows, around.Provides)
 			if field := outer.treeWith(key.Identity[len(identity)+1:]); field != "" {
 				p.problems = append(p.problems, clash(s, outer, "take it out of the "+field+", or drop "+s.Node.Address.String(),
-					"%s is in the %s of %s, and %s describes it too", key.Identity, field, outer.Node.Address, s.Node.Address))
+					"%s is in the %s of %s, and %s describes it too", bare(key.Identity), field, outer.Node.Address, s.Node.Address))
 			} else if !inside.Absent && (holds && around.Absent || !holds && sharesAny(inside.Displaces, around.Provides)) {
 				p.problems = append(p.problems, clash(s, outer, "move one of the two",
-					"%s lies inside %s, where %s leaves no room for it", s.Node.Address, identity, outer.Node.Address))
+					"%s lies inside %s, where %s leaves no room for it", s.Node.Address, bare(identity), outer.Node.Address))
 			}
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/belay-run/belay/schema"
 )
 
-// guardObstacles refuses each write whose obstacles the plan doesn't take away, and says
-// of a dropped object that it stays for as long as its own do.
+// guardObstacles puts each write after the removal of its obstacles, or refuses it if
+// the plan leaves one. It says of a dropped object that it stays where its own do.
 func (p *Plan) guardObstacles() {
 	var w *site
 	for _, s := range p.Steps {
@@ -22,12 +22,21 @@ func (p *Plan) guardObstacles() {
 			w = newSite(p.Steps)
 		}
 		switch stay := w.staying(s); {
-		case len(stay) == 0:
-		case s.Node != nil:
+		case s.Node == nil:
+			if len(stay) > 0 && s.deletes() {
+				s.Unsettled = true
+				s.because("it stays, since it holds " + someObjects(stay))
+			}
+		case len(stay) > 0:
 			s.refuse(schema.Blocked, w.explain(s, stay))
-		case s.deletes():
-			s.Unsettled = true
-			s.because("it stays, since it holds " + some(stay))
+		default:
+			for _, obstacle := range s.reply.Obstacles {
+				for _, other := range append([]*Step{w.treeOf(obstacle, s)}, w.deciding(obstacle, s)...) {
+					if other != nil && other.Removes() {
+						other.obstruct(s)
+					}
+				}
+			}
 		}
 	}
 }
@@ -53,16 +62,21 @@ func newSite(steps []*Step) *site {
 // staying returns those of a step's obstacles that are certain to be there still when it is due.
 func (w *site) staying(s *Step) []string {
 	return slices.DeleteFunc(slices.Clone(s.reply.Obstacles), func(identity string) bool {
-		for outer := range enclosing(identity) {
-			if slices.ContainsFunc(w.at[ledger.Key{Place: s.place, Identity: outer}], func(tree *Step) bool {
-				return tree != s && tree.mayAct() && tree.wrote(identity[len(outer)+1:])
-			}) {
-				return true
+		steps := w.deciding(identity, s)
+		return w.treeOf(identity, s) != nil || steps != nil && !slices.ContainsFunc(steps, func(other *Step) bool { return !w.yields(other, s) })
+	})
+}
+
+// treeOf returns the step, if any, that changes a tree of which an obstacle of s is a member.
+func (w *site) treeOf(obstacle string, s *Step) *Step {
+	for outer := range enclosing(obstacle) {
+		for _, tree := range w.at[ledger.Key{Place: s.place, Identity: outer}] {
+			if tree != s && tree.mayAct() && tree.wrote(obstacle[len(outer)+1:]) {
+				return tree
 			}
 		}
-		steps := w.deciding(identity, s)
-		return steps != nil && !slices.ContainsFunc(steps, func(other *Step) bool { return !w.yields(other, s) })
-	})
+	}
+	return nil
 }
 
 // deciding returns the steps that decide whether an obstacle of s goes. A folder that
@@ -104,16 +118,28 @@ func (w *site) explain(write *Step, stay []string) string {
 			return fmt.Sprintf("%s is in its way; move or drop that too", s.Change.Address)
 		case r.Original != nil && !r.Own && !r.Retain:
 			return fmt.Sprintf("%s is in its way, since %s adopted it and leaves the original there; "+
-				"if that may go, first apply %[2]s as it was, with adopt: own", r.Identity, r.Address)
+				"if that may go, first apply %[2]s as it was, with adopt: own", bare(r.Identity), r.Address)
 		}
 	}
-	return "the plan leaves " + some(stay) + " in its way; move or remove that first"
+	return "the plan leaves " + someObjects(stay) + " in its way; move or remove that first"
 }
 
+// bare returns an identity without its kind, for a message.
+func bare(identity string) string { return identity[strings.IndexByte(identity, ':')+1:] }
+
+// some lists the first few of many names.
 func some(names []string) string {
 	const shown = 3
 	if len(names) > shown {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 	}
 	return strings.Join(names, ", ")
+}
+
+func someObjects(identities []string) string {
+	names := make([]string, len(identities))
+	for i, identity := range identities {
+		names[i] = bare(identity)
+	}
+	return some(names)
 }

@@ -47,7 +47,7 @@ func (p *Plan) record(d *draft, fields schema.Fields, records *ledger.Ledger) *s
 	if (d.reply.Current != nil || !o.Traits.SideEffects) && !d.astray() {
 		r.Original = old.Original // what a command makes from nothing is belay's own
 	}
-	if r.Made = old.Made; d.reply.Current == nil && fields != nil {
+	if r.Made = old.Made; fields != nil && (d.reply.Current == nil || o.Record == nil) {
 		r.Made = p.shared(d)
 	} else if len(d.reply.Makes) > 0 {
 		r.Made = union(old.Made, d.reply.Makes)

@@ -101,8 +101,8 @@ func (p *Plan) remove(ctx context.Context, s *Step) {
 	case r.Retain:
 		s.Change.Action = schema.Forget
 		s.because("retained")
-	case r.Fields == nil && !restores:
-		s.Change.Action = schema.Forget
+	case r.Fields == nil && !restores: // what was made for it while it existed may be left
+		s.Change.Action, acts = schema.Forget, live == nil && !o.Traits.SideEffects && len(p.Unused(r)) > 0
 	case len(s.reply.Refusals) > 0:
 		s.Change.Action = schema.Forget
 		s.because(s.reply.Refusals[0].Message)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/belay-run/belay/pipeline/internal/handle"
 	"github.com/belay-run/belay/schema"
@@ -79,12 +80,24 @@ func (p *Plan) preview(ctx context.Context) {
 		if found := s.displaced(obstacles); len(found) > 0 && s.Change.Action == schema.Create {
 			s.postpone("inspected at apply, once " + found[0].Change.Address.String() + " is gone")
 		} else {
-			p.previewUndo(ctx, s)
+			p.previewUndo(ctx, s, lasts)
 		}
 	})
 }
 
-func (p *Plan) previewUndo(ctx context.Context, s *Step) {
+// overlapped returns the first of the steps before s, if any, whose object lies in s's or around it.
+func (s *Step) overlapped(steps []*Step) *Step {
+	for _, other := range steps[:slices.Index(steps, s)] {
+		a, b := s.key(), other.key()
+		if a.Place == b.Place && (strings.HasPrefix(a.Identity, b.Identity+"/") || strings.HasPrefix(b.Identity, a.Identity+"/")) {
+			return other
+		}
+	}
+	return nil
+}
+
+func (p *Plan) previewUndo(ctx context.Context, s *Step, all []*Step) {
+	final := s.Declined != ""
 	if err := p.settleUndo(ctx, s); err != nil {
 		s.failure = fmt.Errorf("%s: %w", s.Change.Address, err)
 		return
@@ -94,6 +107,11 @@ func (p *Plan) previewUndo(ctx context.Context, s *Step) {
 		s.Declined = "" // what it holds may be undone before it
 	}
 	if s.Declined != "" {
+		if other := s.overlapped(all); other != nil && !final && e.Before.Fields != nil {
+			s.Declined, s.Change.AtApply = "", true
+			s.because("inspected at apply, after " + other.Undoes.Address.String())
+			return
+		}
 		s.Change.Action = schema.Update
 		s.because("left alone: " + s.Declined)
 		return

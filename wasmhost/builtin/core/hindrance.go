@@ -45,22 +45,27 @@ func lockout(h *sdk.Host, have, want *entry) ([]sdk.Refusal, error) {
 	return []sdk.Refusal{{Ground: "blocked", Message: "belay is not root here, so with the mode " + want.Mode + " it could not " + need + ", or use a target with sudo"}}, nil
 }
 
-// obstacles names the file that is where a parent should be, or what lies in a
-// directory that has to go.
-func obstacles(h *sdk.Host, kind sdk.Kind, r *diskRequest, info sdk.FileInfo, have *entry) []string {
-	real, leaves := cmp.Or(info.Real, r.Spec.Path), r.Purpose == sdk.ToRemove || r.Spec.State == "absent"
+// obstacles names the file that is where a parent should be, or what lies in the
+// directories that have to go.
+func obstacles(h *sdk.Host, kind sdk.Kind, r *diskRequest, info sdk.FileInfo, have map[string]entry) (found []string) {
+	leaves := r.Purpose == sdk.ToRemove || r.Spec.State == "absent"
 	switch {
 	case r.Purpose != sdk.ToPlan && r.Purpose != sdk.ToRemove:
 	case info.Blocked && !leaves:
-		return []string{pathIdentity + path.Join(real, strings.Repeat("../", info.Missing))}
+		found = []string{strings.Repeat("../", info.Missing)}
 	case info.Kind == sdk.Directory && (leaves || kind != sdk.Directory):
-		var identities []string
-		for _, name := range strangers(h, r.Spec.Path, ".", have.Files) {
-			identities = append(identities, pathIdentity+path.Join(real, name))
+		found = strangers(h, r.Spec.Path, ".", have)
+	default:
+		for _, name := range names(have) {
+			if want, ok := r.Spec.Source.tree[name]; ok && want.kind() != sdk.Directory && have[name].kind() == sdk.Directory {
+				found = append(found, strangers(h, r.Spec.Path, name, have)...)
+			}
 		}
-		return identities
 	}
-	return nil
+	for i, name := range found {
+		found[i] = pathIdentity + path.Join(cmp.Or(info.Real, r.Spec.Path), name)
+	}
+	return found
 }
 
 // strangers lists what lies in a folder of a tree, and is no part of the tree.

@@ -30,7 +30,7 @@ func inspectAll(h *sdk.Host, kind sdk.Kind, requests []*diskRequest) ([]diskStat
 			s.Current.Files, s.Err = describeTree(r, infos[0], inside[i], infos[1:])
 		}
 		if s.Err == nil {
-			s.Obstacles = obstacles(h, kind, r, infos[0], s.Current)
+			s.Obstacles = obstacles(h, kind, r, infos[0], orEmpty(s.Current).Files)
 			s.Refusals, s.Err = lockout(h, s.Current, s.Desired)
 		}
 		infos = infos[1+len(inside[i]):]
