@@ -34,6 +34,9 @@ func (r *run) pass(ctx context.Context, s *plan.Step, passage *plan.Passage) (no
 		e.Reason = reply.Err.Error()
 		settle(ctx, r.Caller, e, passage.Object, passage.Made, failed(reply.Err))
 	} else {
+		if reply.Kept {
+			r.kept(ctx, passage)
+		}
 		r.complete(s, e, reply)
 	}
 	if err := r.journal.conclude(ctx, e); err != nil {
@@ -71,13 +74,21 @@ func (r *run) confirm(ctx context.Context, passage *plan.Passage) error {
 	return nil
 }
 
+// kept notes what is left of an object that a delete has spared. A part of it may be
+// gone, which an undo has to bring back.
+func (r *run) kept(ctx context.Context, passage *plan.Passage) {
+	ctx, cancel := r.afterlife(ctx)
+	defer cancel()
+	e, left := &passage.Entry, r.Inspect(ctx, schema.ToConfirm, passage.Object)
+	if e.After.Image = e.Before.Image; left.Err == nil {
+		e.After.Fields, e.Acts = left.Current, passage.Mismatch(left) != ""
+	}
+}
+
 // complete fills in an entry with what the handler reported.
 func (r *run) complete(s *plan.Step, e *schema.Entry, reply schema.Reply) {
 	e.Effect = schema.Happened
-	switch {
-	case reply.Kept:
-		e.After.Image, e.Acts = e.Before.Image, false
-	case e.After.Fields != nil && reply.Current != nil:
+	if e.After.Fields != nil && reply.Current != nil {
 		e.After.Fields = reply.Current
 	}
 	if e.After.Fields != nil {

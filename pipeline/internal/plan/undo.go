@@ -50,6 +50,11 @@ func (p *Plan) undo(ctx context.Context, entries []schema.Entry) {
 	for i, e := range slices.Backward(standing) {
 		p.recallSecrets(ctx, e)
 		s := p.undoStep(ctx, e)
+		if e.After.Record == nil && e.After.Fields != nil { // it stayed, and gets its record back
+			for _, label := range s.Object.Traits.Provides {
+				p.provided[labelAt(s.place, label)] = true
+			}
+		}
 		if half, ok := halfUndone[e.Seq]; ok && s.Undoes != nil && s.failure == nil {
 			s.resumeFrom(half)
 		}
