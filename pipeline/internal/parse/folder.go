@@ -9,6 +9,9 @@ import (
 	"github.com/spf13/afero"
 )
 
+// maxEntries keeps a tree within a module's memory: an update holds it four times over.
+const maxEntries = 10_000
+
 // Tree describes everything below a folder, by its path from there: a file as content
 // and mode, a folder as mode, and a symlink as to.
 func (f *Files) Tree(folder string) (map[string]any, error) {
@@ -39,6 +42,12 @@ func (f *Files) walk(top, below string, entries map[string]any) error {
 		}
 		if err != nil {
 			return err
+		}
+		if len(entries) > maxEntries {
+			return &FileError{
+				Message:    fmt.Sprintf("%s holds more than the limit of 10,000 files and folders", f.Show(top)),
+				Suggestion: "copy its subfolders with each, or ship an archive and unpack it with an exec",
+			}
 		}
 	}
 	return nil
