@@ -36,7 +36,7 @@ func (s *session) call(ctx context.Context, name string, args []byte) []byte {
 	}
 	err := fmt.Errorf("this belay has no host function %q", name)
 	if s.last != nil {
-		err = fmt.Errorf("%s may not follow a write that was marked as the last", name)
+		err = fmt.Errorf("%s may not follow write.last", name)
 	} else if f, ok := functions[name]; ok {
 		answer.Result, err = f(ctx, s, args)
 	}

@@ -22,7 +22,7 @@ type session struct {
 	calls    []*schema.Call
 	replies  []schema.Reply
 	logs     map[*schema.Call]*capped
-	last     func(context.Context) error // a write that waits until the guest has returned
+	last     func(context.Context) error // the writes that wait until the guest has returned
 
 	asked      schema.Grants  // by the manifest, for all the calls together
 	allowed    *schema.Grants // by the bundle; nil for a built-in module

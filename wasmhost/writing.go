@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -18,25 +17,87 @@ import (
 
 func init() {
 	define("write", (*session).write)
-	define("remove", (*session).remove)
-	define("tidy", (*session).tidy)
+	define("write.last", (*session).writeLast)
 }
+
+// lanes is how many files one call writes at once. Each has a temporary name of its own.
+const lanes = 8
 
 // tempName is the same after a crash, so that clean can find what the step left.
-func (s *session) tempName() string {
+func (s *session) tempName(lane int) string {
 	call := s.current()
 	sum := sha256.Sum256([]byte(cmp.Or(call.Token, call.Address.String())))
-	return fmt.Sprintf(".belay-%x.tmp", sum[:8])
+	return fmt.Sprintf(".belay-%x-%d.tmp", sum[:8], lane)
 }
 
-func (s *session) write(ctx context.Context, asked sdk.Write) (none, error) {
-	files, p, err := s.toWrite(ctx, asked.Path)
+func (s *session) write(ctx context.Context, asked []sdk.Write) (none, error) {
+	carryOut, err := s.prepareWrites(ctx, asked)
 	if err != nil {
 		return none{}, err
 	}
-	w := Write{Path: p, Kind: cmp.Or(asked.Kind, sdk.File), Temp: s.tempName(), To: asked.To, Owner: asked.Owner, Group: asked.Group}
+	return none{}, carryOut(ctx)
+}
+
+func (s *session) writeLast(ctx context.Context, asked []sdk.Write) (_ none, err error) {
+	s.last, err = s.prepareWrites(ctx, asked)
+	return none{}, err
+}
+
+// A namedWrite keeps the path as the guest gave it, for messages.
+type namedWrite struct {
+	Write
+	name string
+}
+
+// prepareWrites checks all the writes, and returns the function that makes them. Plain
+// files go side by side, after all that could change where a path leads.
+func (s *session) prepareWrites(ctx context.Context, asked []sdk.Write) (func(context.Context) error, error) {
+	var first []namedWrite
+	var plain [lanes][]namedWrite
+	n := 0
+	for _, one := range asked {
+		w, err := s.prepareWrite(ctx, one)
+		switch {
+		case err != nil:
+			return nil, err
+		case w.Kind != sdk.File || w.Validate != nil:
+			first = append(first, namedWrite{w, one.Path})
+		default:
+			w.Temp = s.tempName(n % lanes)
+			plain[n%lanes] = append(plain[n%lanes], namedWrite{w, one.Path})
+			n++
+		}
+	}
+	return func(ctx context.Context) error {
+		if err := s.writeInOrder(ctx, first); err != nil {
+			return err
+		}
+		var errs [lanes]error
+		each(min(n, lanes), func(lane int) { errs[lane] = s.writeInOrder(ctx, plain[lane]) })
+		return cmp.Or(errs[:]...)
+	}, nil
+}
+
+func (s *session) writeInOrder(ctx context.Context, writes []namedWrite) error {
+	for _, w := range writes {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := s.files.Write(ctx, w.Write); err != nil {
+			return about(w.name, err)
+		}
+	}
+	return nil
+}
+
+func (s *session) prepareWrite(ctx context.Context, asked sdk.Write) (Write, error) {
+	files, p, err := s.toWrite(ctx, asked.Path)
+	if err != nil {
+		return Write{}, err
+	}
+	w := Write{Path: p, Kind: cmp.Or(asked.Kind, sdk.File), Temp: s.tempName(0), To: asked.To, Owner: asked.Owner, Group: asked.Group}
 	if w.Mode, err = modeOf(asked); err != nil {
-		return none{}, err
+		return w, err
 	}
 	switch w.Kind {
 	case sdk.File:
@@ -47,15 +108,7 @@ func (s *session) write(ctx context.Context, asked sdk.Write) (none, error) {
 	default:
 		err = fmt.Errorf("belay can't make a %s file", w.Kind)
 	}
-	if err != nil {
-		return none{}, about(asked.Path, err)
-	}
-	write := func(ctx context.Context) error { return about(asked.Path, files.Write(ctx, w)) }
-	if asked.Last {
-		s.last = write
-		return none{}, nil
-	}
-	return none{}, write(ctx)
+	return w, about(asked.Path, err)
 }
 
 func modeOf(w sdk.Write) (uint32, error) {
@@ -100,32 +153,4 @@ func (s *session) prepareFile(w *Write, asked sdk.Write) error {
 		return err
 	}
 	return s.mayRun(check)
-}
-
-func (s *session) remove(ctx context.Context, name string) (none, error) {
-	files, p, err := s.toWrite(ctx, name)
-	if err != nil {
-		return none{}, err
-	}
-	return none{}, about(name, files.Remove(ctx, p))
-}
-
-// tidy reaches beyond the granted path, but only to what a write to it could have made.
-func (s *session) tidy(ctx context.Context, t sdk.Tidy) (none, error) {
-	files, p, err := s.toWrite(ctx, t.Path)
-	if err != nil {
-		return none{}, err
-	}
-	var errs []error
-	if t.Temp {
-		errs = append(errs, files.Remove(ctx, Path{path.Join(path.Dir(p.Name), s.tempName()), p.Within}))
-	}
-	made := newFolders(files.Dir(), t.Parents).relative
-	for dir := path.Dir(p.Name); dir != "/"; dir = path.Dir(dir) {
-		if _, ok := made[dir]; ok {
-			within := slices.DeleteFunc(slices.Clone(p.Within), func(root string) bool { return !below(root, dir) })
-			errs = append(errs, files.RemoveDir(ctx, Path{dir, within}))
-		}
-	}
-	return none{}, about(t.Path, errors.Join(errs...))
 }

@@ -45,9 +45,6 @@ type Write struct {
 	// Validate must exit with 0 before the file is put in place. In its arguments, %s
 	// stands for the temporary copy. It needs the grant commands.
 	Validate []string `json:"validate,omitempty"`
-	// Last promises that no other host call follows. The host then writes after a reply that
-	// is no error, and fails the call if it can't. Meanwhile the instance serves other steps.
-	Last bool `json:"last,omitempty"`
 }
 
 // Stat describes paths, in one round trip. It needs the grant read.
@@ -75,8 +72,14 @@ func (h *Host) ReadFile(path string) (data []byte, err error) {
 	return data, err
 }
 
-// Write needs the grant write.
-func (h *Host) Write(w Write) error { return h.Call("write", w, nil) }
+// Write makes directories, symlinks and validated files in the order given, and then
+// the other files side by side. It needs the grant write, and writes nothing unless all are granted.
+func (h *Host) Write(writes ...Write) error { return h.Call("write", writes, nil) }
+
+// WriteLast is [Host.Write] for an operation that makes no further call. belay writes after
+// a reply that is no error, and fails the operation if it can't. Meanwhile the instance
+// serves other steps, which saves time and memory.
+func (h *Host) WriteLast(writes ...Write) error { return h.Call("write.last", writes, nil) }
 
 // WriteFile is [Host.Store] and then [Host.Write].
 func (h *Host) WriteFile(path string, data []byte, mode string) error {
@@ -87,14 +90,15 @@ func (h *Host) WriteFile(path string, data []byte, mode string) error {
 	return h.Write(Write{Path: path, Content: content, Mode: mode})
 }
 
-// Remove removes a file, a symlink or an empty directory, and succeeds if there is
-// none. It needs the grant write.
-func (h *Host) Remove(path string) error { return h.Call("remove", path, nil) }
+// Remove removes files, symlinks and empty directories, the deepest first, and succeeds
+// where there is none. It fails with the code [NotEmpty] only once all else is gone. It
+// needs the grant write.
+func (h *Host) Remove(paths ...string) error { return h.Call("remove", paths, nil) }
 
 // A Tidy removes what writing to a path has left beside it.
 type Tidy struct {
 	Path    string   `json:"path"`
-	Temp    bool     `json:"temp,omitempty"`    // the temporary file of this step, if it was interrupted
+	Temp    bool     `json:"temp,omitempty"`    // the temporary files of this step, if it was interrupted
 	Parents []string `json:"parents,omitempty"` // those of these ancestors that are empty directories
 }
 

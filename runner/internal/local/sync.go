@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+
+	"github.com/belay-run/belay/wasmhost"
 )
 
 // syncParent makes a change to the directory that holds name durable. One that can
@@ -29,6 +31,12 @@ type sharedSync struct {
 	changes atomic.Int64
 	turn    sync.Mutex
 	synced  int64 // how many of the changes are on disk
+}
+
+// syncOf returns the sync of the directory that holds p.
+func (m *machine) syncOf(p wasmhost.Path) *sharedSync {
+	s, _ := m.syncs.LoadOrStore(filepath.Dir(p.Name), new(sharedSync))
+	return s.(*sharedSync)
 }
 
 // share returns once sync has run after the call began, for this caller or for another.

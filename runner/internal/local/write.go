@@ -30,9 +30,8 @@ func (m *machine) Write(ctx context.Context, asked wasmhost.Write) error {
 	if err != nil {
 		return err
 	}
-	parent, _ := m.syncs.LoadOrStore(filepath.Dir(asked.Path.Name), new(sharedSync))
 	return at(asked.Path, true, func(t tree, name string) error {
-		w := write{Write: asked, tree: t, name: name, temp: filepath.Join(filepath.Dir(name), asked.Temp), owner: owner, parent: parent.(*sharedSync)}
+		w := write{Write: asked, tree: t, name: name, temp: filepath.Join(filepath.Dir(name), asked.Temp), owner: owner, parent: m.syncOf(asked.Path)}
 		if w.old, err = t.Lstat(name); absent(err) {
 			err = makeDirs(t, filepath.Dir(name))
 		}
@@ -192,7 +191,7 @@ func (m *machine) Remove(_ context.Context, p wasmhost.Path) error {
 		if err := t.Remove(name); err != nil {
 			return err
 		}
-		return syncParent(t, name)
+		return m.syncOf(p).share(func() error { return syncParent(t, name) })
 	})
 	if absent(err) {
 		return nil

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -21,29 +20,26 @@ func applyEntry(h *sdk.Host, r *diskRequest) (diskState, error) {
 	if err := prune(h, r.Spec.Path, have.Files, want.Files); err != nil {
 		return s, err
 	}
-	w := writeOf(r.Spec.Path, want, have)
-	var err error
-	switch r.Purpose {
+	writes := []sdk.Write{writeOf(r.Spec.Path, want, have)}
+	switch w := &writes[0]; r.Purpose {
 	case sdk.ToRestore:
-		s.Note, err = restore(h, w, r.Memory)
+		var err error
+		if s.Note, err = restore(h, *w, r.Memory); err != nil {
+			return s, err
+		}
+		writes = nil
 	case sdk.ToRerun:
 		w.Old = sdk.Content{} // write it even though it is the same
 		fallthrough
 	default:
-		w.Validate, w.Last = r.Spec.Validate.onFile(), len(want.Files) == 0
-		err = h.Write(w)
-	}
-	if err != nil {
-		return s, err
+		w.Validate = r.Spec.Validate.onFile()
 	}
 	for _, name := range names(want.Files) {
 		if old, ok := have.Files[name]; !ok || !old.is(want.Files[name]) {
-			if err := h.Write(writeOf(path.Join(r.Spec.Path, name), want.Files[name], old)); err != nil {
-				return s, err
-			}
+			writes = append(writes, writeOf(path.Join(r.Spec.Path, name), want.Files[name], old))
 		}
 	}
-	return s, nil
+	return s, h.WriteLast(writes...)
 }
 
 func writeOf(name string, want, have entry) sdk.Write {
@@ -74,12 +70,17 @@ func restore(h *sdk.Host, w sdk.Write, memory json.RawMessage) (note string, err
 // prune removes the files of a tree that are no longer wanted. A folder with someone
 // else's files in it stays.
 func prune(h *sdk.Host, dir string, have, want map[string]entry) error {
-	for _, name := range slices.Backward(names(have)) {
+	var unwanted []string
+	for _, name := range names(have) {
 		if _, wanted := want[name]; !wanted {
-			if err := h.Remove(path.Join(dir, name)); err != nil && sdk.Code(err) != sdk.NotEmpty {
-				return err
-			}
+			unwanted = append(unwanted, path.Join(dir, name))
 		}
+	}
+	if unwanted == nil {
+		return nil
+	}
+	if err := h.Remove(unwanted...); sdk.Code(err) != sdk.NotEmpty {
+		return err
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -30,11 +31,9 @@ type source struct {
 }
 
 func (s *source) UnmarshalJSON(data []byte) error {
-	// In a tree, a file named digest or size is an object, and fails as content.
-	if json.Unmarshal(data, &s.file) == nil && s.file.Digest != "" {
-		return nil
+	if bytes.HasPrefix(data, []byte(`{"$belay":"`)) { // a tree's members are objects, whatever their names
+		return json.Unmarshal(data, &s.file)
 	}
-	s.file = sdk.Content{}
 	return json.Unmarshal(data, &s.tree)
 }
 

@@ -86,7 +86,16 @@ func notFound(name string) error {
 	return &sdk.Error{Code: sdk.NotFound, Message: name + ": no such file or directory"}
 }
 
-func (w *World) write(asked sdk.Write) (any, error) {
+func (w *World) writeAll(writes []sdk.Write) (any, error) {
+	for _, asked := range writes {
+		if err := w.write(asked); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+func (w *World) write(asked sdk.Write) error {
 	name := path.Clean(asked.Path)
 	old := w.Files[name]
 	f := File{cmp.Or(asked.Kind, sdk.File), asked.To, "", cmp.Or(asked.Owner, old.Owner), cmp.Or(asked.Group, old.Group)}
@@ -94,7 +103,7 @@ func (w *World) write(asked sdk.Write) (any, error) {
 	if f.Kind == sdk.File {
 		data, err := w.load(asked.Content)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if f.Data, usual = string(data), "0644"; asked.Content.Secret {
 			usual = "0600"
@@ -102,14 +111,14 @@ func (w *World) write(asked sdk.Write) (any, error) {
 	}
 	mode, err := strconv.ParseUint(cmp.Or(asked.Mode, usual), 8, 12)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	f.Mode = fmt.Sprintf("%04o", mode)
 	if err := w.mayReplace(name, f.Kind); err != nil {
-		return nil, err
+		return err
 	}
 	if err := w.validate(asked); err != nil {
-		return nil, err
+		return err
 	}
 	if w.Files == nil {
 		w.Files = map[string]File{}
@@ -118,7 +127,7 @@ func (w *World) write(asked sdk.Write) (any, error) {
 		w.Files[dir] = File{Kind: sdk.Directory, Mode: "0755"}
 	}
 	w.Files[name] = f
-	return nil, nil
+	return nil
 }
 
 func (w *World) validate(asked sdk.Write) error {
@@ -146,12 +155,15 @@ func (w *World) mayReplace(name string, by sdk.Kind) error {
 	return nil
 }
 
-func (w *World) remove(name string) (any, error) {
-	if err := w.mayReplace(name, sdk.Absent); err != nil {
-		return nil, err
+func (w *World) remove(names []string) (_ any, first error) {
+	for _, name := range slices.Backward(slices.Sorted(slices.Values(names))) {
+		if err := w.mayReplace(name, sdk.Absent); err != nil {
+			first = cmp.Or(first, err)
+		} else {
+			delete(w.Files, path.Clean(name))
+		}
 	}
-	delete(w.Files, path.Clean(name))
-	return nil, nil
+	return nil, first
 }
 
 func (w *World) tidy(t sdk.Tidy) (any, error) {

@@ -71,8 +71,8 @@ func (w *World) call(function string, args []byte) (any, error) {
 		return with(args, w.list)
 	case "read":
 		return with(args, w.read)
-	case "write":
-		return with(args, w.write)
+	case "write", "write.last":
+		return with(args, w.writeAll)
 	case "remove":
 		return with(args, w.remove)
 	case "tidy":

@@ -87,7 +87,7 @@ func attempt(h *sdk.Host, verb string, args []string) (string, error) {
 		return "", h.WriteFile(args[0], []byte("rogue\n"), "")
 	case "write-last":
 		content, err := h.Store([]byte("last\n"))
-		return "", errors.Join(err, h.Write(sdk.Write{Path: args[0], Content: content, Last: true}))
+		return "", errors.Join(err, h.WriteLast(sdk.Write{Path: args[0], Content: content}))
 	case "link":
 		return "", h.Write(sdk.Write{Path: args[0], Kind: sdk.Symlink, To: args[1]})
 	case "remove":
