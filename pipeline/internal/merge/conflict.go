@@ -37,6 +37,10 @@ func show(v any) string {
 	switch v := v.(type) {
 	case missing:
 		return "nothing"
+	case literal:
+		if len(v) <= longest {
+			return string(v)
+		}
 	case schema.Content:
 		return fmt.Sprintf("sha256:%.12s (%d bytes)", v.Digest, v.Size)
 	}
@@ -44,7 +48,7 @@ func show(v any) string {
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
 	if encoder.Encode(v) != nil {
-		fmt.Fprint(&b, v) // such as YAML's .inf
+		fmt.Fprint(&b, v)
 	}
 	text := strings.TrimSpace(b.String())
 	if short := fmt.Sprintf("%.*s", longest, text); short != text {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/belay-run/belay/schema"
@@ -19,6 +20,9 @@ type format interface {
 	// What is new in merged is written as it is in want.
 	patch(live, want string, merged any) (string, error)
 }
+
+// errNoKeys marks text that must be merged by line after all.
+var errNoKeys = errors.New("not all of it has a key")
 
 var formats = map[string]format{"json": jsonFormat{}, "yaml": yamlFormat{}, "env": envFormat{}}
 
@@ -79,15 +83,20 @@ func (m *merger) read(c schema.Content) (string, error) {
 // texts sets aside how each side was saved, so that an editor's line ends are one edit and not one a line.
 func (m *merger) texts(texts sides[string]) (string, error) {
 	styles := each(texts, styleOf)
-	texts = each(texts, func(text string) string { return styleOf(text).strip(text) })
+	mixed := slices.ContainsFunc(styles.all(), func(s style) bool { return s.mixed })
+	texts = each(texts, func(text string) string {
+		s := styleOf(text)
+		s.crlf = s.crlf && !mixed
+		return s.strip(text)
+	})
 	style := style{
 		mark:       changed(styles.base.mark, styles.live.mark, styles.want.mark),
-		crlf:       changed(styles.base.crlf, styles.live.crlf, styles.want.crlf),
+		crlf:       !mixed && changed(styles.base.crlf, styles.live.crlf, styles.want.crlf),
 		unfinished: changed(styles.base.unfinished, styles.live.unfinished, styles.want.unfinished),
 	}
 	if f := formats[m.Format]; f != nil {
 		merged, err := m.keys(f, texts)
-		if !errors.Is(err, errSeveralDocuments) {
+		if !errors.Is(err, errNoKeys) {
 			return style.apply(merged), err
 		}
 	}
@@ -108,9 +117,13 @@ func (m *merger) keys(f format, texts sides[string]) (string, error) {
 		return err == nil && schema.Equal(v, merged)
 	}
 	// Where merging lines comes to the same values, it also keeps both sides' comments and layout.
-	var trial merger
+	trial := merger{Options: m.Options}
 	if text := trial.lines(texts, true); trial.conflicts == nil && holdsMerged(text) {
 		return text, nil
+	}
+	if m.Format == "env" && !slices.Equal(unkeyed(texts.base), unkeyed(texts.want)) {
+		m.conflicts = nil
+		return "", errNoKeys
 	}
 	if holdsMerged(texts.live) {
 		return texts.live, nil
@@ -122,8 +135,8 @@ func (m *merger) keys(f format, texts sides[string]) (string, error) {
 	return text, nil
 }
 
-// changed is the three-way merge of a bool, which never conflicts.
-func changed(base, live, want bool) bool {
+// changed is a three-way merge in which an edit wins.
+func changed[T comparable](base, live, want T) T {
 	if live != base {
 		return live
 	}
@@ -134,16 +147,18 @@ func changed(base, live, want bool) bool {
 type style struct {
 	mark       bool // it starts with a byte order mark
 	crlf       bool // all its lines end in CR LF
+	mixed      bool // most do, so that they are best compared as they are
 	unfinished bool // its last line has no end
 }
 
 const byteOrderMark = "\uFEFF"
 
 func styleOf(text string) style {
-	lines := strings.Count(text, "\n")
+	lines, crlf := strings.Count(text, "\n"), strings.Count(text, "\r\n")
 	return style{
 		mark:       strings.HasPrefix(text, byteOrderMark),
-		crlf:       lines > 0 && strings.Count(text, "\r\n") == lines,
+		crlf:       lines > 0 && crlf == lines,
+		mixed:      crlf < lines && 2*crlf >= lines,
 		unfinished: text != "" && !strings.HasSuffix(text, "\n"),
 	}
 }

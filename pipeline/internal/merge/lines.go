@@ -16,7 +16,7 @@ type edit struct {
 }
 
 // lines merges texts that end in a newline. Edits conflict only where they overlap, or
-// add different lines at one place; with union, those are all kept.
+// add different lines at one place; with union, those are all kept, and a comment is no part of its YAML line.
 func (m *merger) lines(texts sides[string], union bool) string {
 	edits := slices.Concat(editsTo(texts.base, texts.live, true), editsTo(texts.base, texts.want, false))
 	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
@@ -38,6 +38,8 @@ func (m *merger) lines(texts sides[string], union bool) string {
 			merged.WriteString(part.live)
 		case union && start == end:
 			merged.WriteString(part.live + part.want)
+		case union && m.Format == "yaml" && !slices.ContainsFunc(part.all(), notOneLine):
+			merged.WriteString(m.commented(part))
 		default:
 			where := fmt.Sprintf("line %d", strings.Count(texts.base[:start], "\n")+1)
 			if winner, ok := m.conflict(where, each(part, quoted), "").(string); ok {
@@ -47,6 +49,21 @@ func (m *merger) lines(texts sides[string], union bool) string {
 		done, edits = end, edits[count:]
 	}
 	return merged.String() + texts.base[done:]
+}
+
+func notOneLine(text string) bool { return strings.Count(text, "\n") != 1 }
+
+// commented merges a line's code apart from its comment. The caller must check what that comes to.
+func (m *merger) commented(line sides[string]) string {
+	code := each(line, func(line string) string {
+		code, _, _ := strings.Cut(line, " #")
+		return strings.TrimRight(code, " \n")
+	})
+	comment := sides[string]{line.base[len(code.base):], line.live[len(code.live):], line.want[len(code.want):]}
+	if m.Prefer != "live" && code.want != code.base {
+		code.live = code.want
+	}
+	return changed(code.base, code.live, code.want) + changed(comment.base, comment.live, comment.want)
 }
 
 func quoted(lines string) any {

@@ -96,6 +96,29 @@ func TestFiles(t *testing.T) {
 			name: "env, rearranged", format: "env", base: "A=1\nB=1\nD=1\n", live: "export B=1 # why\nK=\"x\nA=y\"\n\nD=1\nA=2\n", want: "A=1\nB=2\nC=3\n",
 			merged: "export B=2 # why\nK=\"x\nA=y\"\n\nA=2\nC=3\n",
 		},
+		{name: "env, a new variable before its reader", format: "env", base: "A=1\nB=$A\n", live: "A=1\nB=$A # x\n", want: "A=1\nC=3\nB=$C\n", merged: "A=1\nC=3\nB=$C # x\n"},
+		{name: "env, with spaces", format: "env", base: "A = 1\n", live: "A = 1 # x\n", want: "A = 2\n", merged: "A = 2 # x\n"},
+		{
+			name: "env, an override", format: "env", base: "A=1\nB=1\n", live: "A=0\nB=1 # x\nA=1\n", want: "A=2\nB=2\n",
+			merged: "A=0\nB=2 # x\nA=2\n",
+		},
+		{
+			name: "env, the bundle changes a command", format: "env", base: "A=1\n. x\n", live: "A=1 # x\n. x\n", want: "A=2\n. y\n",
+			merged: "A=2\n. y\n", conflicts: `content at line 1 was "A=1", was edited to "A=1 # x", and the bundle now wants "A=2"`,
+		},
+		{name: "a line added to a CRLF file", base: "a\r\nb\r\n", live: "a\r\nb\r\nc\n", want: "A\r\nb\r\n", merged: "A\r\nb\r\nc\n"},
+		{name: "YAML, a new tag", format: "yaml", base: "a: !file x\nb: 1\n", live: "b: 2\na: !file x\n", want: "a: !env x\nb: 1\n", merged: "b: 2\na: !env x\n"},
+		{name: "YAML, a list's new tag", format: "yaml", base: "a: !Or [x]\nb: 1\n", live: "b: 2\na: !Or [x]\n", want: "a: !And [x]\nb: 1\n", merged: "b: 2\na: !And [x]\n"},
+		{name: "YAML, inside a tagged map", format: "yaml", base: "--- !c\na: 1\nb: 1\n", live: "!c {b: 2, a: 1}\n", want: "--- !c\na: 2\nb: 1\n", merged: "!c {b: 2, a: 2}\n"},
+		{name: "YAML, versions as keys", format: "yaml", base: "3.1: a\n3.10: b\n", live: "---\n3.10: b\n3.1: x\n", want: "3.1: a\n3.10: y\n", merged: "---\n3.10: y\n3.1: x\n"},
+		{
+			name: "YAML, versions as values", format: "yaml", base: "v: 1.1\n", live: "v: 1.10\n", want: "v: 1.2\n",
+			merged: "v: 1.2\n", conflicts: "content at v was 1.1, was edited to 1.10, and the bundle now wants 1.2",
+		},
+		{
+			name: "YAML keeps its layout past a conflict", format: "yaml", base: "a: 1\n\nb:\n- x\n", live: "a: 2  # mine\n\nb:\n- y\n", want: "a: 3\n\nb:\n- x\n",
+			merged: "a: 3  # mine\n\nb:\n- y\n", conflicts: "content at a was 1, was edited to 2, and the bundle now wants 3",
+		},
 		{
 			name: "JSON on one line", format: "json", base: `{"b": 1, "a": 1, "z": 1}`, live: `{"b": 9007199254740993, "a": 1, "z": 1, "x": 1.50}`,
 			want: `{"b": 1, "a": {"n": null}, "c": 3}`, merged: `{"b": 9007199254740993, "a": {"n": null}, "c": 3, "x": 1.50}`,

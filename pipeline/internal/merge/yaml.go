@@ -2,7 +2,6 @@ package merge
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -16,8 +15,11 @@ type yamlFormat struct{}
 // yamlSyntax is a value's node, and in a map its key's.
 type yamlSyntax struct{ key, node *yaml.Node }
 
-// errSeveralDocuments marks a stream, whose documents have no keys to go by.
-var errSeveralDocuments = errors.New("it has several documents")
+// A literal is a scalar that counts as it is written: one with a tag of its own, or a number such as 1.10.
+type literal string
+
+// literalMark starts the strings that stand for literals while a document is decoded.
+const literalMark = "\x00"
 
 // readYAML returns a document's node and its value. An empty one holds an empty map.
 func readYAML(text string) (*yaml.Node, any, error) {
@@ -29,18 +31,49 @@ func readYAML(text string) (*yaml.Node, any, error) {
 		return readYAML("{}")
 	}
 	if err == nil {
-		err = document.Decode(&value)
+		err = spelt(&document, map[*yaml.Node]*yaml.Node{}).Decode(&value)
 	}
 	if err == nil {
 		if err = decoder.Decode(new(yaml.Node)); err != io.EOF {
-			return nil, nil, cmp.Or(err, errSeveralDocuments)
+			return nil, nil, cmp.Or(err, errNoKeys) // a stream
 		}
 		return &document, plain(value), nil
 	}
 	return nil, nil, err
 }
 
-// plain makes the keys of maps strings, and dates comparable.
+// spelt returns a copy of n whose value keeps what decoding drops: tags, and the digits of keys and fractions.
+func spelt(n *yaml.Node, copies map[*yaml.Node]*yaml.Node) *yaml.Node {
+	if n == nil || copies[n] != nil {
+		return copies[n]
+	}
+	c := *n
+	copies[n] = &c
+	c.Alias, c.Content = spelt(n.Alias, copies), nil
+	text := func(value string) *yaml.Node {
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value, Line: n.Line}
+	}
+	for i, child := range n.Content {
+		inner := spelt(child, copies)
+		if n.Kind == yaml.MappingNode && i%2 == 0 && child.Kind == yaml.ScalarNode && child.Tag != "!!merge" {
+			inner.Tag, inner.Value = "!!str", child.Value
+		}
+		c.Content = append(c.Content, inner)
+	}
+	switch own := n.Tag != "" && !strings.HasPrefix(n.Tag, "!!"); {
+	case n.Tag == "!!float":
+		c = *text(literalMark + n.Value)
+	case own && n.Kind == yaml.ScalarNode:
+		c = *text(literalMark + n.Tag + " " + n.Value)
+	case own && n.Kind == yaml.MappingNode:
+		c.Content = append(c.Content, text("!"), text(literalMark+n.Tag))
+	case own:
+		c.Content = append(c.Content, text(literalMark+n.Tag))
+	}
+	return &c
+}
+
+// plain makes the keys of maps strings, marked strings literals, and dates comparable.
 func plain(v any) any {
 	switch v := v.(type) {
 	case map[any]any:
@@ -56,6 +89,10 @@ func plain(v any) any {
 	case []any:
 		for i, item := range v {
 			v[i] = plain(item)
+		}
+	case string:
+		if text, ok := strings.CutPrefix(v, literalMark); ok {
+			return literal(text)
 		}
 	case fmt.Stringer:
 		return v.String()
@@ -73,6 +110,9 @@ func (f yamlFormat) patch(live, want string, merged any) (string, error) {
 	wanted, wantValue, _ := readYAML(want)
 	root := document.Content[0]
 	var b strings.Builder
+	if strings.HasPrefix(live, "---\n") {
+		b.WriteString("---\n")
+	}
 	encoder := yaml.NewEncoder(&b)
 	encoder.SetIndent(cmp.Or(indentOf(root), 2))
 	document.Content[0] = patch(f, yamlPiece(nil, root, liveValue), yamlPiece(nil, wanted.Content[0], wantValue), merged).node
