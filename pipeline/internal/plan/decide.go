@@ -36,6 +36,10 @@ func (p *Plan) decide(ctx context.Context, d *draft, records *ledger.Ledger) err
 		}
 	}
 
+	if d.reply.Planned != nil && !schema.Equal(want, d.reply.Desired) {
+		d.reply.Planned = nil // they follow from fields that it won't get
+	}
+
 	taken, stranger := takeoverOf(o.Record, live, want), want != nil && d.stranger()
 	differs := (live == nil) != (want == nil) || len(d.Change.Fields) > 0 || len(taken.members) > 0 || stranger
 	rerun := ""

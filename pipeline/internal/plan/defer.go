@@ -127,6 +127,8 @@ func (p *Plan) guess(ctx context.Context, d *draft) {
 func (p *Plan) foresee(d *draft) {
 	switch r := d.Record(); {
 	case d.resolved.Undecided:
+	case d.Unsettled && d.Node.KeepEdits: // an earlier step may yet edit it
+		p.Values.set(d.Node, dag.Value(d.Node.Type, d.resolved.Spec, nil, false))
 	case d.mayAct() || d.failure != nil || r == nil:
 		p.Values.set(d.Node, dag.Value(d.Node.Type, d.resolved.Spec, d.reply.Planned, false))
 	default:
