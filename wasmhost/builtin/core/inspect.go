@@ -73,6 +73,9 @@ func inspectEntry(h *sdk.Host, kind sdk.Kind, r *diskRequest, info sdk.FileInfo)
 	brief := r.Purpose == sdk.ToConfirm || r.Purpose == sdk.ToRemove
 	if !brief && r.Spec.State != "absent" {
 		s.Desired, s.Planned = &want, outputsOf(want)
+		if want.Content.Secret && r.Spec.Mode == "" && worldReadable(want.Mode) {
+			s.Note = "it keeps the mode " + want.Mode + ", so anyone can read its secret: set mode"
+		}
 	}
 	if info.Real != "" {
 		s.Identity = pathIdentity + info.Real
@@ -136,12 +139,12 @@ func describe(info sdk.FileInfo, want, last entry) entry {
 	case e.Content.Digest == last.Content.Digest:
 		e.Content.Secret = last.Content.Secret
 	case e.Content.Digest != want.Content.Digest:
-		e.Content.Secret = last.Content.Secret || !worldReadable(info)
+		e.Content.Secret = last.Content.Secret || !worldReadable(info.Mode)
 	}
 	return e
 }
 
-func worldReadable(info sdk.FileInfo) bool { return strings.ContainsAny(info.Mode[3:], "4567") }
+func worldReadable(mode string) bool { return strings.ContainsAny(mode[3:], "4567") }
 
 // like returns an owner as the spec writes it: not at all, by number, or by name.
 func like(wanted, name string, id int) string {

@@ -35,7 +35,7 @@ func lookUpFile(h *sdk.Host, q *sdk.Query[fileQuery]) (any, error) {
 		return nil, err
 	}
 	content, err := h.Store(data)
-	secret := q.With.Secret || infos[0].Kind == sdk.File && !worldReadable(infos[0])
+	secret := q.With.Secret || infos[0].Kind == sdk.File && !worldReadable(infos[0].Mode)
 	return map[string]any{"content": marked(string(data), secret), "sha256": marked(content.Digest, secret), "size": content.Size}, err
 }
 
