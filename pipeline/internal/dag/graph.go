@@ -20,6 +20,7 @@ type Graph struct {
 	Groups        []*Node            // what edges may lead to besides
 	Bundles       []*Bundle          // the root, then each child instance, parents first
 	Moved         []Move
+	Links         map[string]bool  // by [schema.Address.Resource]
 	LeftOut       []schema.Address // instances whose when is false already
 	// Missing tells of the inputs that a template needs and lacks. Only plan takes them as errors.
 	Missing schema.Diagnostics

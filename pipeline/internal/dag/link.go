@@ -17,6 +17,10 @@ func (b *block) expandLink(e env) {
 		b.addUnexpanded(e)
 		return
 	}
+	if b.in.graph.Links == nil {
+		b.in.graph.Links = map[string]bool{}
+	}
+	b.in.graph.Links[b.in.qualify(b.Name)] = true
 	add := func(e env) {
 		if b.in.admit(1, b.At) {
 			b.addNode(e)

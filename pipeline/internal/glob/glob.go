@@ -13,6 +13,8 @@ import (
 // them may be missing, because a shell takes those.
 type Set struct{ pattern *regexp.Regexp }
 
+var key = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]`)
+
 // New compiles patterns. With none, the set matches nothing.
 func New(patterns ...string) Set {
 	if len(patterns) == 0 {
@@ -30,7 +32,7 @@ func New(patterns ...string) Set {
 func (s Set) Name(name string) bool { return s.pattern != nil && s.pattern.MatchString(name) }
 
 // Address reports whether a pattern matches a, with or without its key and
-// target, or an include around it.
+// target and the keys of its includes, or an include around it.
 func (s Set) Address(a schema.Address) bool {
 	if s.pattern == nil {
 		return false
@@ -45,5 +47,7 @@ func (s Set) Address(a schema.Address) bool {
 			return true
 		}
 	}
-	return false
+	keyed := a.Child
+	a.Child = key.ReplaceAllLiteralString(keyed, "")
+	return a.Child != keyed && s.Address(a)
 }

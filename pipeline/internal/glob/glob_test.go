@@ -15,7 +15,8 @@ func TestAddress(t *testing.T) {
 	for pattern, want := range map[string]bool{
 		address: true, `site["a"].db.conf["x.y"]`: true, `site["a"].db.conf@web1`: true, `site["a"].db.conf`: true,
 		`site["a"].db`: true, `site["a"]`: true, "site": true, "*@web?": true, "*.conf": true, "site[a].db.conf[x.y]": true,
-		"conf": false, "sit": false, "site[b]": false, `site["b"]`: false, "*@web2": false, "site.db": false, "[a-z]*": false,
+		"site.db": true, "site.db.conf@web1": true,
+		"conf": false, "sit": false, "site[b]": false, `site["b"]`: false, "*@web2": false, "site.conf": false, "[a-z]*": false,
 	} {
 		if got := New(pattern).Address(a); got != want {
 			t.Errorf("%s: got %v", pattern, got)

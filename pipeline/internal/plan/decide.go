@@ -122,7 +122,7 @@ const (
 func (p *Plan) rerun(s *Step, records *ledger.Ledger) string {
 	r, traits := s.Object.Record, s.Object.Traits
 	switch {
-	case p.Force || sharesAny(s.Node.Tags, p.ForceTags):
+	case p.forces(s.Node):
 		return forced
 	case r == nil && (s.reply.Current == nil || !traits.SideEffects), traits.IgnoresTriggers && s.reply.Current != nil:
 		return ""

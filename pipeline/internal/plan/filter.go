@@ -50,8 +50,7 @@ func (p *Plan) selection() (map[*dag.Node]bool, error) {
 	if err := p.checkFilter(); err != nil || !Filtered(p.Filter) {
 		return nil, err
 	}
-	selects := Selects(p.Filter, p.Graph.Targets)
-	chosen := slices.DeleteFunc(slices.Clone(p.Graph.Nodes), func(n *dag.Node) bool { return n.Lookup || !selects(n.Address, n.Tags) })
+	chosen := slices.DeleteFunc(slices.Clone(p.Graph.Nodes), func(n *dag.Node) bool { return n.Lookup || !p.picks(n) })
 	selected := withDependencies(chosen, p.inferredDependencies())
 	exclude := glob.New(p.Exclude...)
 	for _, n := range p.Graph.Nodes {
@@ -60,6 +59,11 @@ func (p *Plan) selection() (map[*dag.Node]bool, error) {
 		}
 	}
 	return selected, nil
+}
+
+// forces reports whether n is to run even if it is unchanged. --force spares what a filter only brings along.
+func (p *Plan) forces(n *dag.Node) bool {
+	return p.Force && (p.picks(n) || slices.ContainsFunc(n.Parts, p.picks)) || sharesAny(n.Tags, p.ForceTags)
 }
 
 func withDependencies(nodes []*dag.Node, inferred func(*dag.Node) []*dag.Node) map[*dag.Node]bool {

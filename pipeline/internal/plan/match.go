@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/belay-run/belay/pipeline/internal/dag"
 	"github.com/belay-run/belay/pipeline/internal/handle"
 	"github.com/belay-run/belay/pipeline/internal/ledger"
 	"github.com/belay-run/belay/schema"
@@ -42,65 +41,13 @@ func (p *Plan) index() {
 		for _, label := range r.Made {
 			p.made[labelAt(r.Place, label)] = true
 		}
-		if to := Moved(r.Address, p.Graph.Moved); to != r.Address && !p.arrived(r, to) {
+		if to := p.destination(r.Address); to != r.Address && !p.arrived(r, to) {
 			p.moved[r.ID] = to
 			if strings.HasPrefix(r.Identity, byItsAddress) {
 				p.renamed[ledger.Key{Place: r.Place, Identity: byItsAddress + to.String()}] = r
 			}
 		}
 	}
-}
-
-// arrived reports whether a move is over: its destination has a record of its own, so r is a later use of the old name.
-func (p *Plan) arrived(r *schema.Record, to schema.Address) bool {
-	return p.Ledger.Of(ledger.Key{Place: r.Place, Identity: byItsAddress + to.String()}) != nil && Moved(to, p.Graph.Moved) == to
-}
-
-// Moved returns where a list of moves takes an address. Moves may chain.
-func Moved(a schema.Address, moves []dag.Move) schema.Address {
-	for range moves {
-		before := a
-		for _, m := range moves {
-			a, _ = MoveOnce(a, m)
-		}
-		if a == before {
-			break
-		}
-	}
-	return a
-}
-
-// MoveOnce returns where one move takes an address, and whether it concerns it.
-func MoveOnce(a schema.Address, m dag.Move) (schema.Address, bool) {
-	block := m.From
-	block.Target = ""
-	switch {
-	case m.From.Target != "" && m.From.Target != a.Target:
-		return a, false
-	case a.Resource() == m.From.Resource() && (!m.From.Keyed || a.Keyed && a.Key == m.From.Key):
-		a.Child, a.Name = m.To.Child, m.To.Name
-		if m.From.Keyed || m.To.Keyed {
-			a.Key, a.Keyed = m.To.Key, m.To.Keyed
-		}
-	case strings.HasPrefix(a.Child, block.String()) && (schema.Address{Name: a.Child}).In(block.String()):
-		to := m.To
-		to.Target = ""
-		a.Child = to.String() + strings.TrimPrefix(a.Child, block.String())
-	default:
-		return a, false
-	}
-	a.Target = cmp.Or(m.To.Target, a.Target)
-	return a, true
-}
-
-// Rename returns r at another address.
-func Rename(r *schema.Record, to schema.Address) *schema.Record {
-	renamed := *r
-	renamed.Address = to
-	if strings.HasPrefix(r.Identity, byItsAddress) {
-		renamed.Identity = byItsAddress + to.String()
-	}
-	return &renamed
 }
 
 // claim notes that s wants the object with this identity, and gives it the record

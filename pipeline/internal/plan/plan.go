@@ -37,6 +37,7 @@ type Plan struct {
 	steps    map[*dag.Node]*Step
 	claims   map[ledger.Key]*Step      // who wants each object
 	holders  map[string]*dag.Node      // who has each record, by its ID
+	picks    func(*dag.Node) bool      // what the filter itself selects
 	moved    map[string]schema.Address // by record ID, where moved takes it
 	renamed  map[ledger.Key]*schema.Record
 	pinned   map[string]*schema.Record // by ID, the records that are to go by their canonical names

@@ -23,9 +23,11 @@ type Rerun struct {
 // rerunTriggers adds a step for each triggered resource whose cause is among the undone.
 func (p *Plan) rerunTriggers(ctx context.Context, entries []schema.Entry, undone *Step) {
 	reruns := p.reruns(entries)
-	causes := make([]schema.Address, len(entries))
-	for i, e := range entries {
-		causes[i] = e.Address
+	var causes []schema.Address
+	for _, e := range entries {
+		if e.Acts || e.Before.Record == nil || e.After.Record == nil { // a move triggers nothing
+			causes = append(causes, e.Address)
+		}
 	}
 
 	undos := map[int]*Step{}

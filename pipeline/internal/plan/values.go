@@ -77,6 +77,8 @@ func expanded(ctx context.Context, in Input) (*Plan, error) {
 		if p.Graph, err = in.Expand(known); err != nil {
 			return nil, err
 		}
+		selects := Selects(p.Filter, p.Graph.Targets)
+		p.picks = func(n *dag.Node) bool { return selects(n.Address, n.Tags) }
 		open := slices.DeleteFunc(slices.Clone(p.Graph.Nodes), func(n *dag.Node) bool { return !n.Unexpanded })
 		if len(open) == 0 {
 			return p, p.Graph.Missing.Err()

@@ -1,0 +1,84 @@
+package plan
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/belay-run/belay/pipeline/internal/dag"
+	"github.com/belay-run/belay/pipeline/internal/ledger"
+	"github.com/belay-run/belay/schema"
+)
+
+// arrived reports whether a move is over: its destination has a record of its own, so r is a later use of the old name.
+func (p *Plan) arrived(r *schema.Record, to schema.Address) bool {
+	return p.Ledger.Of(ledger.Key{Place: r.Place, Identity: byItsAddress + to.String()}) != nil && p.destination(to) == to
+}
+
+// destination returns where moved takes an address. A link follows its ends.
+func (p *Plan) destination(a schema.Address) schema.Address {
+	to := moved(a, p.Graph.Moved)
+	if len(p.Graph.Moved) == 0 || !p.Graph.Links[to.Resource()] {
+		return to
+	}
+	follow := func(end string) (string, bool) {
+		address, err := schema.ParseAddress(strings.TrimPrefix(a.Child+"."+end, "."))
+		return strings.TrimPrefix(moved(address, p.Graph.Moved).String(), to.Child+"."), err == nil
+	}
+	for i := range to.Key {
+		if rest, ok := strings.CutPrefix(to.Key[i:], "::"); ok { // an end's own key may hold that too
+			first, isFirst := follow(to.Key[:i])
+			if second, isSecond := follow(rest); isFirst && isSecond {
+				to.Key = first + "::" + second
+				break
+			}
+		}
+	}
+	return to
+}
+
+// moved returns where a list of moves takes an address. Moves may chain.
+func moved(a schema.Address, moves []dag.Move) schema.Address {
+	for range moves {
+		before := a
+		for _, m := range moves {
+			a, _ = MoveOnce(a, m)
+		}
+		if a == before {
+			break
+		}
+	}
+	return a
+}
+
+// MoveOnce returns where one move takes an address, and whether it concerns it.
+func MoveOnce(a schema.Address, m dag.Move) (schema.Address, bool) {
+	block := m.From
+	block.Target = ""
+	switch {
+	case m.From.Target != "" && m.From.Target != a.Target:
+		return a, false
+	case a.Resource() == m.From.Resource() && (!m.From.Keyed || a.Keyed && a.Key == m.From.Key):
+		a.Child, a.Name = m.To.Child, m.To.Name
+		if m.From.Keyed || m.To.Keyed {
+			a.Key, a.Keyed = m.To.Key, m.To.Keyed
+		}
+	case strings.HasPrefix(a.Child, block.String()) && (schema.Address{Name: a.Child}).In(block.String()):
+		to := m.To
+		to.Target = ""
+		a.Child = to.String() + strings.TrimPrefix(a.Child, block.String())
+	default:
+		return a, false
+	}
+	a.Target = cmp.Or(m.To.Target, a.Target)
+	return a, true
+}
+
+// Rename returns r at another address.
+func Rename(r *schema.Record, to schema.Address) *schema.Record {
+	renamed := *r
+	renamed.Address = to
+	if strings.HasPrefix(r.Identity, byItsAddress) {
+		renamed.Identity = byItsAddress + to.String()
+	}
+	return &renamed
+}
