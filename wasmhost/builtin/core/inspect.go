@@ -81,7 +81,7 @@ func inspectEntry(h *sdk.Host, kind sdk.Kind, r *diskRequest, info sdk.FileInfo)
 		s.Identity = pathIdentity + info.Real
 	}
 	if info.Kind == sdk.Absent {
-		for dir := r.Spec.Path; len(s.Makes) < info.Missing; {
+		for dir := r.Spec.Path; len(s.Makes) < info.Missing && r.Spec.State != "absent"; {
 			dir = path.Join(dir, "..")
 			s.Makes = append(s.Makes, madeLabel+dir)
 		}
