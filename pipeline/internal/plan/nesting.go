@@ -30,11 +30,11 @@ func (p *Plan) checkNesting() {
 				continue
 			}
 			inside, around := s.Object.Traits, outer.Object.Traits
-			holds := sharesAny(inside.Follows, around.Provides)
-			if field := outer.treeWith(key.Identity[len(identity)+1:]); field != "" {
+			holds, name := sharesAny(inside.Follows, around.Provides), key.Identity[len(identity)+1:]
+			if field, _ := outer.treeWith(name); field != "" {
 				p.problems = append(p.problems, clash(s, outer, "take it out of the "+field+", or drop "+s.Node.Address.String(),
 					"%s is in the %s of %s, and %s describes it too", bare(key.Identity), field, outer.Node.Address, s.Node.Address))
-			} else if !inside.Absent && (holds && around.Absent || !holds && sharesAny(inside.Displaces, around.Provides)) {
+			} else if !inside.Absent && (holds && around.Absent || !holds && sharesAny(inside.Displaces, around.Provides) || outer.hasFileAbove(name)) {
 				p.problems = append(p.problems, clash(s, outer, "move one of the two",
 					"%s lies inside %s, where %s leaves no room for it", s.Node.Address, bare(identity), outer.Node.Address))
 			}
@@ -43,14 +43,24 @@ func (p *Plan) checkNesting() {
 	slices.SortFunc(p.problems, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
 }
 
-// treeWith returns the field of the spec, if any, whose tree has a member of this name.
-func (s *Step) treeWith(name string) string {
+// treeWith returns the field of the spec, if any, whose tree has a member of this name, and that member.
+func (s *Step) treeWith(name string) (field string, member any) {
 	for field, v := range s.Object.Spec {
 		if members, _ := v.(map[string]any); members[name] != nil && !s.Object.Traits.Absent && s.Object.Type.Marks(schema.Path{field}).Tree {
-			return field
+			return field, members[name]
 		}
 	}
-	return ""
+	return "", nil
+}
+
+// hasFileAbove reports whether the step's tree has a file where this name needs a folder.
+func (s *Step) hasFileAbove(name string) bool {
+	for folder := range enclosing(name) {
+		if _, member := s.treeWith(folder); schema.Holds[schema.Content](member) {
+			return true
+		}
+	}
+	return false
 }
 
 // clash is the error of two resources that can't both be as the bundle says.

@@ -35,8 +35,10 @@ func (p *Plan) makeWayForMembers(removals []*Step) {
 		key := removal.key()
 		dropped[key] = removal
 		for outer := range enclosing(key.Identity) {
-			if s := p.claims[ledger.Key{Place: key.Place, Identity: outer}]; s != nil && s.treeWith(key.Identity[len(outer)+1:]) != "" {
-				removal.obstruct(s)
+			if s := p.claims[ledger.Key{Place: key.Place, Identity: outer}]; s != nil {
+				if _, member := s.treeWith(key.Identity[len(outer)+1:]); member != nil {
+					removal.obstruct(s)
+				}
 			}
 		}
 	}
