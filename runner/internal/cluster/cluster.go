@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -26,7 +27,8 @@ type Cluster struct {
 	client    *http.Client
 	server    *url.URL
 	namespace string
-	large     chan struct{} // a place for each large write under way
+	large     *semaphore.Weighted // the large writes under way
+	underWay  *semaphore.Weighted // all requests
 
 	kinds   sync.Map // API version → []wasmhost.ClusterKind
 	fetches singleflight.Group
@@ -49,7 +51,7 @@ func Open(settings schema.Cluster) (*Cluster, error) {
 		return nil, fmt.Errorf("kubeconfig: %w", err)
 	}
 	config.UserAgent, config.Timeout = "belay", requestTimeout
-	c := &Cluster{large: make(chan struct{}, largeAtOnce)}
+	c := &Cluster{large: semaphore.NewWeighted(largeAtOnce), underWay: semaphore.NewWeighted(alone)}
 	if c.namespace, _, err = loader.Namespace(); err != nil {
 		return nil, fmt.Errorf("kubeconfig: %w", err)
 	}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/belay-run/belay/schema"
 	"github.com/belay-run/belay/wasmhost"
@@ -76,6 +77,29 @@ func TestRetriesAreBounded(t *testing.T) {
 			t.Errorf("%+v: got %d after %d tries, %v", c, r.Status, tries.Load(), err)
 		}
 	}
+}
+
+func TestThrottledRequestsDontCrowdEachOtherOut(t *testing.T) {
+	var seats atomic.Int64
+	cluster := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		defer seats.Add(-1)
+		if seats.Add(1) > 1 {
+			w.Header().Set("Retry-After", "0")
+			w.WriteHeader(http.StatusTooManyRequests)
+			return
+		}
+		time.Sleep(5 * time.Millisecond)
+	})
+	var wg sync.WaitGroup
+	for range 32 {
+		wg.Go(func() {
+			r, err := cluster.Send(t.Context(), wasmhost.ClusterRequest{Method: http.MethodGet, Path: "/api"})
+			if err != nil || r.Status != http.StatusOK {
+				t.Errorf("got %d, %v", r.Status, err)
+			}
+		})
+	}
+	wg.Wait()
 }
 
 func TestDiscoveryCachesOnlyWhatItFinds(t *testing.T) {

@@ -27,6 +27,10 @@ const (
 	// The server gives up on a write after 34 s, and spends seconds on a large definition.
 	largeBody   = 128 << 10
 	largeAtOnce = 2
+
+	// alone is the weight of a request that waits for all others, and they for it. One that was
+	// throttled gets that, or belay's own requests would go on crowding it out.
+	alone = 1 << 20
 )
 
 var errBusy = errors.New("the server is busy")
@@ -36,16 +40,22 @@ var errBusy = errors.New("the server is busy")
 func (c *Cluster) Send(ctx context.Context, r wasmhost.ClusterRequest) (wasmhost.ClusterResponse, error) {
 	var last wasmhost.ClusterResponse
 	if len(r.Body) >= largeBody {
-		select {
-		case c.large <- struct{}{}:
-			defer func() { <-c.large }()
-		case <-ctx.Done():
-			return last, ctx.Err()
+		if err := c.large.Acquire(ctx, 1); err != nil {
+			return last, err
 		}
+		defer c.large.Release(1)
 	}
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval, pauses.Multiplier = firstPause, 2
 	_, err := backoff.Retry(ctx, func() (_ struct{}, err error) {
+		weight := int64(1)
+		if last.Status == http.StatusTooManyRequests {
+			weight = alone
+		}
+		if err := c.underWay.Acquire(ctx, weight); err != nil {
+			return struct{}{}, err
+		}
+		defer c.underWay.Release(weight)
 		var header http.Header
 		last, header, err = c.sendOnce(ctx, r)
 		return struct{}{}, retryFor(last, header, err)
