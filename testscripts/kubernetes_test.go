@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -19,10 +20,14 @@ func init() {
 
 // cmdCluster gives the script a namespace of its own, $NS, in the run's cluster, and a
 // $KUBECONFIG for it with the contexts admin and limited. Names outside all
-// namespaces are shared with the other scripts.
+// namespaces are shared with the other scripts, unless it asks for the spare cluster.
 func cmdCluster(ts *testscript.TestScript, neg bool, args []string) {
-	usage(ts, !neg && len(args) == 0, "cluster")
-	cluster, err := testbed.Kubernetes()
+	usage(ts, !neg && (len(args) == 0 || slices.Equal(args, []string{"spare"})), "cluster [spare]")
+	start := testbed.Kubernetes
+	if len(args) > 0 {
+		start = testbed.SpareKubernetes
+	}
+	cluster, err := start()
 	require(ts, err)
 	namespace, err := cluster.NewNamespace()
 	ts.Check(err)

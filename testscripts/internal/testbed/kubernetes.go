@@ -31,8 +31,11 @@ type KubeCluster struct {
 	namespaces atomic.Int64
 }
 
-// Kubernetes returns the one cluster of this run.
+// Kubernetes returns the cluster that a run's scripts share.
 var Kubernetes = Lazy("kubernetes", startKubernetes)
+
+// SpareKubernetes returns a second one, for what would upset the other scripts.
+var SpareKubernetes = Lazy("kubernetes", startKubernetes)
 
 func startKubernetes(dir string) (*KubeCluster, error) {
 	var ports [3]int

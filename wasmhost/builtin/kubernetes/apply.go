@@ -53,7 +53,7 @@ func (c *client) awaitKind(ref object.Ref, o *sdk.Options) (at object.Ref, err e
 	limit := seconds(o.CRDTimeout, 60)
 	ok, err := poll(limit, func() (served bool, err error) {
 		clear(c.kinds)
-		at, served, err = c.locate(ref)
+		at, served, err = c.locateOnceUp(ref, o)
 		return served && at.APIVersion == ref.APIVersion, err
 	})
 	if !ok && err == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
@@ -39,6 +40,15 @@ func (c *client) locate(ref object.Ref) (object.Ref, bool, error) {
 	}
 	ref.Namespace = cmp.Or(ref.Namespace, kind.Namespace)
 	return ref, true, nil
+}
+
+// locateOnceUp gives the server behind an APIService time to start, which an earlier step may have deployed.
+func (c *client) locateOnceUp(ref object.Ref, o *sdk.Options) (at object.Ref, served bool, err error) {
+	_, _ = poll(seconds(o.CRDTimeout, 60), func() (bool, error) {
+		at, served, err = c.locate(ref)
+		return err == nil || !strings.Contains(err.Error(), "503 Service Unavailable"), nil
+	})
+	return at, served, err
 }
 
 func ask(verb string, ref object.Ref) sdk.KubeRequest {

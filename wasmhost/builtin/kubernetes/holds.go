@@ -3,13 +3,19 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/fieldset"
 	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
 	"github.com/belay-run/belay/wasmhost/sdk"
 )
 
-const definitionKind = "CustomResourceDefinition.apiextensions.k8s.io"
+const (
+	definitionKind = "CustomResourceDefinition.apiextensions.k8s.io"
+	apiServiceKind = "APIService.apiregistration.k8s.io"
+
+	unreadable = "any objects of " // an API version that doesn't answer
+)
 
 // defined returns the collection of a definition's objects.
 func defined(definition object.Object) object.Ref {
@@ -42,6 +48,10 @@ func (c *client) holds(s *survey, all []*survey) ([]string, error) {
 		return nil, nil
 	}
 	for _, other := range all {
+		if other.at.GroupKind() == apiServiceKind && other.Purpose == sdk.ToRemove { // it goes first, and what it serves stays
+			served := unreadable + other.live.Text("spec", "group") + "/" + other.live.Text("spec", "version") + " "
+			held = slices.DeleteFunc(held, func(id string) bool { return strings.HasPrefix(id, served) })
+		}
 		for _, output := range outputsOfInstaller(other.manifest, other.at.Namespace) {
 			at, _, _ := c.locate(output) // its inspection reports any error
 			held = slices.DeleteFunc(held, func(id string) bool { return id == at.String() })
@@ -58,6 +68,10 @@ func (c *client) inside(live object.Object, withVolumes bool) ([]string, error) 
 	case "PersistentVolumeClaim":
 		if volume := live.Text("spec", "volumeName"); withVolumes && volume != "" {
 			return []string{"the data in the volume " + volume}, nil
+		}
+	case "PersistentVolume":
+		if claim := live.Map("spec", "claimRef"); live.Text("status", "phase") == "Bound" {
+			return []string{object.Ref{Kind: "PersistentVolumeClaim", Namespace: claim.Text("namespace"), Name: claim.Text("name")}.String()}, nil
 		}
 	case definitionKind:
 		return c.members([]object.Ref{defined(live)})
@@ -80,7 +94,7 @@ func (c *client) insideNamespace(name string) ([]string, error) {
 	for _, kind := range kinds {
 		ref := object.Ref{APIVersion: kind.APIVersion, Kind: kind.Kind, Namespace: name}
 		if kind.Error != "" {
-			unknown = append(unknown, fmt.Sprintf("any objects of %s (%s)", kind.APIVersion, kind.Error))
+			unknown = append(unknown, unreadable+kind.APIVersion+" ("+kind.Error+")")
 		} else if !slices.Contains(churn, ref.GroupKind()) {
 			collections = append(collections, ref)
 		}
@@ -122,8 +136,10 @@ func madeByController(ref object.Ref, o object.Object) bool {
 	case slices.ContainsFunc(fieldset.Of(o), isBelay): // not by its stamp, which controllers copy
 		return false
 	}
-	return len(o.List("metadata", "ownerReferences")) > 0 ||
-		ref.GroupKind() == "ServiceAccount" && ref.Name == "default" ||
-		ref.GroupKind() == "ConfigMap" && ref.Name == "kube-root-ca.crt" ||
+	return len(o.List("metadata", "ownerReferences")) > 0 || comesWithNamespace(ref) ||
 		ref.GroupKind() == "Secret" && o.Annotation("kubernetes.io/service-account.uid") != ""
+}
+
+func comesWithNamespace(ref object.Ref) bool {
+	return ref.GroupKind() == "ServiceAccount" && ref.Name == "default" || ref.GroupKind() == "ConfigMap" && ref.Name == "kube-root-ca.crt"
 }

@@ -71,7 +71,11 @@ func homeOf(r *request) string {
 
 func (c *client) begin(r *request) *survey {
 	s := &survey{request: r, manifest: manifestOf(r.Spec)}
-	s.at, s.served, s.reply.Err = c.locate(refOf(r))
+	if r.Purpose == sdk.ToConfirm {
+		s.at, s.served, s.reply.Err = c.locateOnceUp(refOf(r), r.Options)
+	} else {
+		s.at, s.served, s.reply.Err = c.locate(refOf(r))
+	}
 	if s.served {
 		s.manifest, s.reply.Identity = placed(s.manifest, s.at), s.at.String()
 	}

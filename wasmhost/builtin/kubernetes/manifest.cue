@@ -9,9 +9,9 @@ _global: #"""
 	"""#
 _workloads: #"["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob", "Pod"]"#
 _admission: #"""
-	["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "ValidatingAdmissionPolicyBinding", "MutatingAdmissionPolicyBinding", "APIService"]
+	["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "ValidatingAdmissionPolicyBinding", "MutatingAdmissionPolicyBinding"]
 	"""#
-_containers: #"["Namespace", "CustomResourceDefinition", "PersistentVolumeClaim"]"#
+_containers: #"["Namespace", "CustomResourceDefinition", "PersistentVolume", "PersistentVolumeClaim"]"#
 
 _group:     #"(spec.apiVersion contains "/" ? split(spec.apiVersion, "/")[0] : "")"#
 _custom:    #"(spec.apiVersion matches "\\..*/" && !(spec.apiVersion matches "^(admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\\.apiserver|networking|node|rbac\\.authorization|resource|scheduling|storage)\\.k8s\\.io/"))"#
@@ -95,23 +95,27 @@ types: "kubernetes.object": {
 		spec.kind + (group == "" ? "" : "." + group) + " " + (namespace == "" ? "" : namespace + "/") + spec.metadata.name
 		"""#
 
-	// The order is: namespaces and definitions, roles, the rest of the configuration,
-	// workloads, custom resources (whose operator must outlast them), admission.
+	// The order is: namespaces and definitions, roles and volumes, the rest of the configuration,
+	// workloads, the APIs that those serve, custom resources (whose operator must outlast them), admission.
 	provides: #"""
 		\#(_custom) ? ["kubernetes:custom"] :
 		spec.kind == "Namespace" ? ["kubernetes:namespaces", "kubernetes:namespace:" + spec.metadata.name] :
 		spec.kind == "CustomResourceDefinition" ? ["kubernetes:config", "kubernetes:kind:" + (spec.spec?.group ?? "") + "/" + (spec.spec?.names?.kind ?? "")] :
 		spec.kind in ["Role", "ClusterRole"] ? ["kubernetes:config", "kubernetes:roles"] :
+		spec.kind == "PersistentVolume" ? ["kubernetes:config", "kubernetes:volumes"] :
 		spec.kind in \#(_workloads) ? ["kubernetes:workloads"] :
+		spec.kind == "APIService" ? ["kubernetes:api:" + (spec.spec?.group ?? "")] :
 		spec.kind in \#(_admission) || spec.kind == "HorizontalPodAutoscaler" ? [] : ["kubernetes:config"]
 		"""#
 	follows: #"""
 		let namespace = \#(_namespace);
 		concat(
 			namespace != "" ? ["kubernetes:namespace:" + namespace] : spec.kind in \#(_global) ? [] : ["kubernetes:namespaces"],
-			\#(_custom) ? ["kubernetes:kind:" + \#(_group) + "/" + spec.kind, "kubernetes:config", "kubernetes:workloads"] :
+			\#(_custom) ? ["kubernetes:kind:" + \#(_group) + "/" + spec.kind, "kubernetes:api:" + \#(_group), "kubernetes:config", "kubernetes:workloads"] :
 			spec.kind in ["RoleBinding", "ClusterRoleBinding"] ? ["kubernetes:roles"] :
+			spec.kind == "PersistentVolumeClaim" ? ["kubernetes:volumes"] :
 			spec.kind in \#(_workloads) ? ["kubernetes:config"] :
+			spec.kind == "APIService" ? ["kubernetes:namespaces", "kubernetes:config", "kubernetes:workloads"] :
 			spec.kind == "HorizontalPodAutoscaler" ? ["kubernetes:workloads"] :
 			spec.kind in \#(_admission) ? ["kubernetes:namespaces", "kubernetes:config", "kubernetes:workloads", "kubernetes:custom"] : [])
 		"""#

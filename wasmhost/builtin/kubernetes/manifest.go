@@ -38,6 +38,9 @@ func manifestOf(spec object.Object) object.Object {
 	return m
 }
 
+// bindings holds, by kind, the field of the spec that tells where an object was put.
+var bindings = map[string]string{"PersistentVolumeClaim": "volumeName", "Pod": "nodeName"}
+
 // dropPlaceholders removes the empty values that stand where a controller will write,
 // which belay would otherwise fight over.
 func dropPlaceholders(m object.Object) {
@@ -52,9 +55,12 @@ func dropPlaceholders(m object.Object) {
 		clients = append(clients, m.Map("spec"))
 	}
 	for _, client := range clients {
-		if client["caBundle"] == "" {
+		if bundle := client["caBundle"]; bundle == "" || bundle == "Cg==" { // a newline, as generators write it
 			delete(client, "caBundle")
 		}
+	}
+	if name := bindings[m.Ref().GroupKind()]; m.Get("spec", name) == "" {
+		m.Remove("spec", name)
 	}
 }
 

@@ -85,6 +85,9 @@ func (c *client) rejected(s *survey, e *statusError, all []*survey) error {
 		if !slices.ContainsFunc(all, s.isInside) {
 			s.note("its namespace doesn't exist yet")
 		}
+		if comesWithNamespace(s.at) {
+			s.reply.Later = "a new namespace gets one by itself"
+		}
 	case e.wantsAnother(), e.code == invalid && len(inheritance(s.live)) > 0 && !s.onlyAdds():
 		s.note("the server can't check it yet: " + scrubbed(e, s.manifest).Error())
 	default:
