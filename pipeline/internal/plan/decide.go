@@ -31,7 +31,11 @@ func (p *Plan) decide(ctx context.Context, d *draft, records *ledger.Ledger) err
 	}
 	if live != nil && want != nil {
 		if reason := Join(replacedFields(d.Change.Fields), p.recreation(d.Step, records)); reason != "" {
+			if !schema.Equal(want, d.reply.Desired) { // a new object keeps nothing
+				d.Change.Fields = p.Diff(ctx, o, live, d.reply.Desired, d.reply.Replaces...)
+			}
 			p.replace(ctx, d, records, reason)
+			d.noteLostEdits(o, live)
 			return nil
 		}
 	}

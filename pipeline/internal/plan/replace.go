@@ -102,6 +102,7 @@ func (p *Plan) succeed(ctx context.Context, s, removal *Step) {
 	if s.reply.Current != nil {
 		s.because("it takes over an object that exists")
 	}
+	s.noteLostEdits(removal.Object, removal.Change.Before)
 	removal.Inside = s
 	removal.wait(s, Applied)
 }

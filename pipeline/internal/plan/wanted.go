@@ -29,12 +29,8 @@ func (p *Plan) wanted(ctx context.Context, s *Step, reply schema.Reply) (schema.
 		return want, nil
 	}
 
-	base := o.Record.Base
-	if base == nil {
-		base = o.Record.Fields
-	}
 	key := func(path schema.Path) string { return o.Type.Marks(path).Key }
-	merged, conflicts, err := merge.Fields(ctx, base, reply.Current, want,
+	merged, conflicts, err := merge.Fields(ctx, lastWanted(o.Record), reply.Current, want,
 		merge.Options{Contents: p.Contents, Format: o.Traits.Format, Key: key, Prefer: p.OnConflict})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", o.Address, err)
@@ -45,6 +41,21 @@ func (p *Plan) wanted(ctx context.Context, s *Step, reply schema.Reply) (schema.
 		}
 	}
 	return p.Secrets.Mark(merged, want, reply.Current), nil
+}
+
+// lastWanted returns the bundle's own fields as of the last apply, with no kept edits.
+func lastWanted(r *schema.Record) schema.Fields {
+	if r.Base != nil {
+		return r.Base
+	}
+	return r.Fields
+}
+
+// noteLostEdits warns if the object that s replaces has edits that were to be kept.
+func (s *Step) noteLostEdits(old handle.Object, live schema.Fields) {
+	if s.Node != nil && s.Node.KeepEdits && old.Record != nil && live != nil && !old.Same(lastWanted(old.Record), live) {
+		s.because("the edits that were made to it are lost")
+	}
 }
 
 func keepCreateOnly(o handle.Object, path schema.Path, live, want map[string]any) map[string]any {
