@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"cuelang.org/go/cue"
 
@@ -49,7 +50,7 @@ func readMarks(v cue.Value, outer Marks) (Marks, error) {
 			case flags[name] != nil:
 				*flags[name] = true
 			default:
-				return m, fmt.Errorf("there is no mark %q; there are key=FIELD and %v", name, slices.Sorted(maps.Keys(flags)))
+				return m, fmt.Errorf("there is no mark %q; there are %s and key=FIELD", name, strings.Join(slices.Sorted(maps.Keys(flags)), ", "))
 			}
 		}
 	}

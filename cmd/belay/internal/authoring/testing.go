@@ -60,27 +60,6 @@ func (s Suite) Run(ctx context.Context) (err error) {
 	return err
 }
 
-// conform works on a copy of the example, which the author may have applied too.
-func (s Suite) conform(ctx context.Context, example string) error {
-	scratch, err := os.MkdirTemp("", "belay-conform-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	o := runner.Options{Source: runner.Source{Path: filepath.Join(scratch, "example")}, State: filepath.Join(scratch, "state"), Key: s.key}
-	if err := os.CopyFS(o.Path, os.DirFS(example)); err != nil {
-		return err
-	}
-	runner.Conform(ctx, o, filesIn(example, ".params.yaml"), func(stage string, err error) {
-		result := Result{Name: "conformance: " + stage, Outcome: Passed}
-		if err != nil {
-			result.Outcome, result.Log = Failed, strings.ReplaceAll(err.Error(), o.Path, example)
-		}
-		s.Report(result)
-	})
-	return nil
-}
-
 func (s Suite) runScenarios(ctx context.Context, files []string) error {
 	self, err := os.Executable()
 	if err != nil {
