@@ -166,7 +166,10 @@ func makeDirs(t tree, dir string) error {
 		return err
 	}
 	if err := t.Mkdir(dir, 0o755); errors.Is(err, fs.ErrExist) {
-		return nil
+		if _, err := t.Stat(dir); absent(err) {
+			return fmt.Errorf("%s is a symlink that leads nowhere", filepath.Base(dir))
+		}
+		return nil // another step has just made it
 	} else if err != nil {
 		return err
 	}

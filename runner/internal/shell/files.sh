@@ -99,7 +99,14 @@ belay_remove() {
 }
 
 # belay_parents PATH makes those that are missing.
-belay_parents() { [ -d "${1%/*}/" ] || (umask 022 && mkdir -p "${1%/*}"); }
+belay_parents() {
+	dir=${1%/*}
+	while [ ! -e "${dir:-/}" ]; do
+		[ ! -L "$dir" ] || belay_fail "${dir##*/} is a symlink that leads nowhere"
+		dir=${dir%/*}
+	done
+	[ -d "${1%/*}/" ] || (umask 022 && mkdir -p "${1%/*}")
+}
 
 belay_clear() { ! belay_there "$1" || rm -f "$1"; }
 

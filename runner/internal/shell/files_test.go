@@ -119,6 +119,16 @@ func TestAWriteReplacesWhateverIsThere(t *testing.T) {
 	})
 }
 
+func TestAWriteNamesALinkThatLeadsNowhere(t *testing.T) {
+	eachShell(t, func(t *testing.T, m *Machine, dir string) {
+		must(t, os.Symlink("missing", at(dir, "current").Name))
+		err := m.Write(t.Context(), fileWrite(at(dir, "current/conf/app"), nil))
+		if err == nil || !strings.HasSuffix(err.Error(), "current is a symlink that leads nowhere") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
 func TestAReplacedFileKeepsItsOwner(t *testing.T) {
 	if os.Getuid() != 0 {
 		t.Skip("only root can give files away")
