@@ -9,6 +9,7 @@ import (
 
 	"github.com/belay-run/belay/pipeline/internal/catalog"
 	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/pipeline/internal/validate"
 	"github.com/belay-run/belay/schema"
 )
 
@@ -26,8 +27,6 @@ type Case struct {
 	By      []string // if given, exactly the policies that must object at that level
 	Message string   // if given, text that one of their messages must have
 }
-
-var actions = []string{"none", "create", "adopt", "update", "replace", "move", "delete", "forget"}
 
 func (r *reader) readCase(name, n *tree.Node) {
 	r.only(n, "change", "changes", "bundle", "operator", "params", "vars", "expect", "by", "message")
@@ -69,7 +68,7 @@ func (r *reader) readChange(n *tree.Node, defaultName string) schema.Change {
 	r.only(n, changeFields...)
 	c := schema.Change{
 		Type: r.text(n.Get("type")), Tags: r.texts(n.Get("tags")),
-		Action: cmp.Or(schema.Action(r.choice(n.Get("action"), actions...)), schema.Create),
+		Action: cmp.Or(schema.Action(r.choice(n.Get("action"), validate.Actions...)), schema.Create),
 	}
 	var err error
 	if c.Address, err = schema.ParseAddress(cmp.Or(r.text(n.Get("address")), defaultName)); err != nil {

@@ -10,12 +10,13 @@ import (
 	"github.com/belay-run/belay/pipeline/internal/dag"
 	"github.com/belay-run/belay/pipeline/internal/shape"
 	"github.com/belay-run/belay/pipeline/internal/tree"
+	"github.com/belay-run/belay/pipeline/internal/validate"
 	"github.com/belay-run/belay/policies"
 	"github.com/belay-run/belay/schema"
 )
 
 // changeFields are the members of change, as a policy reads it and a test case gives it.
-var changeFields = []string{"address", "type", "action", "target", "tags", "spec", "before", "fields", "images"}
+var changeFields = validate.Members["change"]
 
 func (r *reader) readPolicy(name, written *tree.Node) {
 	n := shape.Check("#Policy", written, &r.Problems)
@@ -29,6 +30,7 @@ func (r *reader) readPolicy(name, written *tree.Node) {
 	p.Match = r.expression(n.Get("match"), policies.Parse, p.Whole)
 	p.Assert = r.expression(n.Get("assert"), policies.Parse, p.Whole)
 	p.Message = r.expression(n.Get("message"), policies.ParseTemplate, p.Whole)
+	validate.CheckActions(n, &r.Problems)
 	switch use := n.Get("use"); {
 	case use == nil && n.Get("assert") == nil:
 		if len(n.Keys) == len(written.Keys) { // or else it is misspelt, and reported

@@ -79,7 +79,10 @@ func Make(ctx context.Context, in Input) (*Plan, error) {
 		p.awaitEffects()
 		p.awaitLeavers()
 	}
-	return p, p.finish(ctx)
+	if err = p.finish(ctx); err == nil {
+		p.Shown.Refusals = append(p.Shown.Refusals, p.waitsBeyondCeiling()...)
+	}
+	return p, err
 }
 
 // Destroy plans the removal of all that state holds.

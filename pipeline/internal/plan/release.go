@@ -61,7 +61,7 @@ func (p *Plan) showRelease() error {
 			for _, hook := range slices.Concat(resolved.Before, resolved.After, resolved.Failure) {
 				errs = append(errs, p.Caller.Targets.PermitHook(hook))
 			}
-			shown.Refusals = append(shown.Refusals, refusalsAmong(schema.Address{}, errs)...)
+			shown.Refusals = append(shown.Refusals, p.refusalsAmong(schema.Address{Child: b.Child, Name: "hooks"}, errs)...)
 		}
 	}
 	return nil

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/belay-run/belay/schema"
@@ -94,28 +93,6 @@ func qualified(owner, name string) string {
 		return name
 	}
 	return owner + "." + name
-}
-
-// beyondCeiling returns a refusal for each grant that the step would need and can't have.
-func (p *Plan) beyondCeiling(s *Step) (refusals []schema.Refusal) {
-	if !s.mayAct() || len(s.refusals) > 0 {
-		return nil
-	}
-	errs := []error{p.Handlers.Permit(p.Call(s.Object, ""))}
-	for _, hook := range s.hooks {
-		errs = append(errs, p.Caller.Targets.PermitHook(hook))
-	}
-	return refusalsAmong(s.Change.Address, errs)
-}
-
-func refusalsAmong(address schema.Address, errs []error) (refusals []schema.Refusal) {
-	for _, err := range errs {
-		if refusal, ok := errors.AsType[schema.Refusal](err); ok {
-			refusal.Address = address
-			refusals = append(refusals, refusal)
-		}
-	}
-	return refusals
 }
 
 // Objections returns all that keeps the plan from being applied, or nil.

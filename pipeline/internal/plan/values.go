@@ -70,6 +70,7 @@ func expanded(ctx context.Context, in Input) (*Plan, error) {
 	facts := &survey{}
 	known.Facts = facts.reader(ctx, in.Caller.Targets)
 	var stuck []*dag.Node
+	var ungranted error
 	for {
 		p := newPlan(in)
 		p.facts = facts
@@ -84,13 +85,14 @@ func expanded(ctx context.Context, in Input) (*Plan, error) {
 			return p, p.Graph.Missing.Err()
 		}
 		if slices.EqualFunc(open, stuck, func(a, b *dag.Node) bool { return a.Address == b.Address }) {
-			return nil, cmp.Or(facts.failure(), error(unknownKeys(open)))
+			return nil, cmp.Or(facts.failure(), ungranted, error(unknownKeys(open)))
 		}
 		stuck = open
 		p.want(ctx, withDependencies(open, nil), false)
 		if err := gather(p.problems); err != nil {
 			return nil, in.Secrets.Error(err)
 		}
+		ungranted = p.ungranted()
 		for address, v := range p.Values.byAddress.Range {
 			if v != any(leftOut{}) {
 				known.Values[address.(schema.Address)] = v

@@ -143,6 +143,7 @@ func (c *checker) policy(u *Unit, key, body *tree.Node) *Policy {
 	s := c.scope(u, subject, "params", "vars", "operator")
 	p.Match, p.Assert = s.condition(body.Get("match")).Expr(), s.condition(body.Get("assert")).Expr()
 	p.Message = s.checked(formula.Text(body.Get("message"), c.problems)).Expr()
+	CheckActions(body, c.problems)
 	c.oneOf(key, body, "assert", "use")
 	p.Use = c.scope(u, "params", "bundle").use(catalog.Policy, body)
 	return p
