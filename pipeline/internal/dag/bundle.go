@@ -1,6 +1,7 @@
 package dag
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/belay-run/belay/pipeline/internal/formula"
@@ -43,6 +44,30 @@ func (in *instance) allParams() schema.Fields {
 	params := schema.Fields{}
 	for name := range in.unit.Params {
 		params[name], _, _ = childParams{e}.Member(name)
+	}
+	return params
+}
+
+// ParamsOn returns the params as a reader on a target has them now. With no target,
+// one that differs between the child's targets is unknown.
+func (b *Bundle) ParamsOn(t *Target, values Values) schema.Fields {
+	if b.in == nil || b.in.site == nil || b.in.readings != nil {
+		return b.Params
+	}
+	e := b.in.env().using(values).quiet()
+	targets := []*Target{cmp.Or(t, e.target)}
+	if t == nil && b.in.hasTargets {
+		targets = b.in.targets
+	}
+	params := schema.Fields{}
+	for name := range b.in.unit.Params {
+		for i, t := range targets {
+			v, _, _ := childParams{e.on(t)}.Member(name)
+			if i > 0 && !schema.Equal(v, params[name]) {
+				v = schema.Unknown{}
+			}
+			params[name] = v
+		}
 	}
 	return params
 }

@@ -20,7 +20,8 @@ type Judge struct {
 	rules      []rule
 	exceptions []pack.Exception
 	handlers   port.Handlers
-	bundle     string
+	graph      *dag.Graph
+	values     dag.Values
 	operator   string
 	vars       map[string]any
 	now        time.Time
@@ -33,18 +34,20 @@ type Judge struct {
 // A rule is a policy with what it covers and sees.
 type rule struct {
 	dag.Policy
-	child  string // it covers this child alone; empty for all
-	params map[string]any
+	child  string      // it covers this child alone; empty for all
+	bundle *dag.Bundle // whose params it sees
 	packed bool
 }
 
 // New reads the packs that options name. The graph is nil if there is no bundle.
-func New(ctx context.Context, graph *dag.Graph, world port.World, options schema.PlanOptions) (*Judge, error) {
+func New(ctx context.Context, graph *dag.Graph, values dag.Values, world port.World, options schema.PlanOptions) (*Judge, error) {
 	packs, err := pack.Load(ctx, world, options.Policies)
 	if err != nil {
 		return nil, err
 	}
-	return Of(graph, packs, world.Handlers, options), nil
+	j := Of(graph, packs, world.Handlers, options)
+	j.values = values
+	return j, nil
 }
 
 // Of is [New] for packs that are read already.
@@ -59,21 +62,21 @@ func Of(graph *dag.Graph, packs *pack.Pack, handlers port.Handlers, options sche
 	if graph == nil {
 		graph = &dag.Graph{}
 	}
-	j.bundle = graph.Name
-	var rootParams map[string]any
+	j.graph = graph
+	root := &dag.Bundle{}
 	for _, b := range graph.Bundles {
 		if b.Child == "" {
-			rootParams = b.Params
+			root = b
 		}
 		for _, p := range b.Policies {
 			if b.Child != "" && !strings.HasPrefix(p.Name, b.Child+".") {
 				p.Name = b.Child + "." + p.Name
 			}
-			j.rules = append(j.rules, rule{Policy: p, child: b.Child, params: b.Params})
+			j.rules = append(j.rules, rule{Policy: p, child: b.Child, bundle: b})
 		}
 	}
 	for _, p := range packs.Policies {
-		j.rules = append(j.rules, rule{Policy: p, params: rootParams, packed: true})
+		j.rules = append(j.rules, rule{Policy: p, bundle: root, packed: true})
 	}
 	return j
 }

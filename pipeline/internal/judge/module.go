@@ -20,7 +20,7 @@ func (j *Judge) ask(ctx context.Context, r rule, subjects []subject) []schema.Vi
 	for i, s := range subjects {
 		calls[i] = schema.Call{
 			Module: r.Use.Module, Name: r.Use.Name, Address: s.address, Target: local, Grants: traits.Grants,
-			Spec: r.With, Subject: masked(s.scope.Names), Options: schema.Fields{"bundle": j.bundle},
+			Spec: r.With, Subject: masked(s.scope.Names), Options: schema.Fields{"bundle": j.graph.Name},
 		}
 	}
 	var violations []schema.Violation

@@ -80,7 +80,7 @@ func (j *Judge) except(r rule, v schema.Violation) schema.Violation {
 	expired := ""
 	for _, e := range j.exceptions {
 		switch day := e.Expires.Format(time.DateOnly); {
-		case !e.Covers(r.Name, j.bundle, v.Address):
+		case !e.Covers(r.Name, j.graph.Name, v.Address):
 		case e.Expired(j.now):
 			expired = fmt.Sprintf(" (the exception %s expired on %s)", e.Name, day)
 		default:

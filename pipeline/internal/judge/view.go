@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 
+	"github.com/belay-run/belay/pipeline/internal/dag"
 	"github.com/belay-run/belay/policies"
 	"github.com/belay-run/belay/schema"
 )
@@ -79,8 +80,12 @@ type subject struct {
 }
 
 func (j *Judge) subjects(r rule, changes []change) []subject {
-	scope := func(name string, v any) policies.Scope {
-		return policies.Scope{Names: map[string]any{name: v, "params": r.params, "vars": j.vars, "operator": j.operator}}
+	params := map[*dag.Target]map[string]any{}
+	scope := func(name string, v any, t *dag.Target) policies.Scope {
+		if params[t] == nil {
+			params[t] = r.bundle.ParamsOn(t, j.values)
+		}
+		return policies.Scope{Names: map[string]any{name: v, "params": params[t], "vars": j.vars, "operator": j.operator}}
 	}
 	var subjects []subject
 	changed, open := []any{}, false
@@ -88,13 +93,14 @@ func (j *Judge) subjects(r rule, changes []change) []subject {
 		switch acts := c.action != schema.None; {
 		case !r.covers(c.address):
 		case !r.Whole:
-			subjects = append(subjects, subject{c.address, scope("change", c.view), acts && !c.open})
+			target := j.graph.Targets[cmp.Or(c.address.Target, schema.Local)]
+			subjects = append(subjects, subject{c.address, scope("change", c.view, target), acts && !c.open})
 		case acts:
 			changed, open = append(changed, c.view), open || c.open
 		}
 	}
 	if r.Whole {
-		return []subject{{scope: scope("changes", changed), final: len(changed) > 0 && !open}}
+		return []subject{{scope: scope("changes", changed, nil), final: len(changed) > 0 && !open}}
 	}
 	return subjects
 }

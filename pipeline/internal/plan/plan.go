@@ -131,7 +131,7 @@ func (p *Plan) finish(ctx context.Context) error {
 	awaitRivals(p.Steps)
 	p.order()
 	var err error
-	if p.Judge, err = judge.New(ctx, p.Graph, p.World, p.PlanOptions); err != nil {
+	if p.Judge, err = judge.New(ctx, p.Graph, p.Values.Get, p.World, p.PlanOptions); err != nil {
 		return err
 	}
 	return p.show(ctx)
