@@ -19,7 +19,7 @@ func (p *Plan) guardHeld(s *Step, holds []string) {
 
 // guardData refuses the loss of data, unless it was allowed by address.
 func (p *Plan) guardData(s *Step, o handle.Object, holds []string, doing string) {
-	if !o.Traits.HoldsData || glob.New(p.AllowDataLoss...).Address(s.Change.Address) {
+	if !o.Traits.HoldsData && len(holds) == 0 || glob.New(p.AllowDataLoss...).Address(s.Change.Address) {
 		return
 	}
 	what := "the data in it"

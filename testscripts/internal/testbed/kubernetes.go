@@ -64,7 +64,7 @@ func startKubernetes(dir string) (*KubeCluster, error) {
 	}
 	controllersRun := func() error { return k.Do(http.MethodGet, "/api/v1/namespaces/default/serviceaccounts/default", "") }
 	if err := k.run(controllersRun, "kube-controller-manager", "--kubeconfig=admin.yaml", "--secure-port=0", "--leader-elect=false",
-		"--kube-api-qps=500", "--kube-api-burst=1000", "--pvclaimbinder-sync-period=1s"); err != nil {
+		"--kube-api-qps=500", "--kube-api-burst=1000", "--pvclaimbinder-sync-period=1s", "--service-account-private-key-file=accounts.key"); err != nil {
 		return nil, err
 	}
 	go k.playKubelet()

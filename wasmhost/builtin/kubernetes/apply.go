@@ -16,13 +16,14 @@ const (
 func apply(h *sdk.Host, r *request) (state, error) {
 	c, manifest, fields := connect(h), manifestOf(r.Spec), r.Desired.Clone().DropNulls()
 	delete(fields, reinstall)
+	delete(fields, reorder)
 	at, err := c.awaitKind(fields.Ref(), r.Options)
 	if err != nil {
 		return state{}, err
 	}
 	manifest, fields = placed(manifest, at), placed(fields, at)
 	// The manifest itself is the better thing to send: admission may rewrite its own result again.
-	notes := memory{Exact: r.Purpose != sdk.ToRestore && (r.Current == nil || r.Options.Edits != "keep" && r.Options.OnConflict != "live")}
+	notes := memory{Exact: r.Purpose != sdk.ToRestore && (r.Current == nil || sendsManifest(r.Options))}
 	if notes.Exact {
 		fields = manifest
 	}
@@ -46,6 +47,9 @@ func apply(h *sdk.Host, r *request) (state, error) {
 	}
 	return result, nil
 }
+
+// sendsManifest reports whether an update has no live values to merge in.
+func sendsManifest(o *sdk.Options) bool { return o.Edits != "keep" && o.OnConflict != "live" }
 
 // awaitKind waits until the cluster serves a kind. Discovery lists a custom one only
 // once its definition is established.

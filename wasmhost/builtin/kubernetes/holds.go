@@ -69,6 +69,10 @@ func (c *client) inside(live object.Object, withVolumes bool) ([]string, error) 
 		if volume := live.Text("spec", "volumeName"); withVolumes && volume != "" {
 			return []string{"the data in the volume " + volume}, nil
 		}
+	case "StatefulSet.apps":
+		if withVolumes && live.Text("spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete" {
+			return c.claimsOf(live), nil
+		}
 	case "PersistentVolume":
 		if claim := live.Map("spec", "claimRef"); live.Text("status", "phase") == "Bound" {
 			return []string{object.Ref{Kind: "PersistentVolumeClaim", Namespace: claim.Text("namespace"), Name: claim.Text("name")}.String()}, nil
@@ -79,6 +83,24 @@ func (c *client) inside(live object.Object, withVolumes bool) ([]string, error) 
 		return c.insideNamespace(ref.Name)
 	}
 	return nil, nil
+}
+
+// claimsOf lists the bound claims of a StatefulSet, which it knows by their names.
+func (c *client) claimsOf(set object.Object) (held []string) {
+	response, err := c.send(ask("list", object.Ref{APIVersion: "v1", Kind: "PersistentVolumeClaim", Namespace: set.Ref().Namespace}))
+	for _, template := range set.Maps("spec", "volumeClaimTemplates") {
+		prefix := template.Text("metadata", "name") + "-" + set.Ref().Name + "-"
+		if err != nil {
+			held = append(held, "the data in any claim "+prefix+"N")
+		}
+		for _, claim := range objects(response.Items) {
+			ordinal, named := strings.CutPrefix(claim.Ref().Name, prefix)
+			if named && strings.Trim(ordinal, "0123456789") == "" && claim.Text("spec", "volumeName") != "" {
+				held = append(held, "the data in the claim "+claim.Ref().Name)
+			}
+		}
+	}
+	return held
 }
 
 // churn lists the kinds that controllers make without naming an owner, and that hold nothing to lose.

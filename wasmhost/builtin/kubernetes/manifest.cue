@@ -17,6 +17,7 @@ _group:     #"(spec.apiVersion contains "/" ? split(spec.apiVersion, "/")[0] : "
 _custom:    #"(spec.apiVersion matches "\\..*/" && !(spec.apiVersion matches "^(admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\\.apiserver|networking|node|rbac\\.authorization|resource|scheduling|storage)\\.k8s\\.io/"))"#
 _clusterWide: #"(spec.kind in \#(_global) && !\#(_custom))"#
 _namespace: #"(\#(_clusterWide) ? "" : (spec.metadata.namespace ?? "") != "" ? spec.metadata.namespace : target.namespace)"#
+_takesClaims: #"(spec.kind == "StatefulSet" && (spec.spec?.persistentVolumeClaimRetentionPolicy?.whenDeleted ?? "") == "Delete")"#
 _installer: #"(spec.metadata.annotations?.["belay/lifecycle"] ?? "") == "installer""#
 _installs:  #"(spec.metadata.annotations?.["belay/installs"] ?? "")"#
 _outputs:   #"(\#(_installer) ? map(filter(split(replace(replace(replace(\#(_installs), "\n", ","), "\t", ","), " ", ","), ","), # != ""), split(#, ":")) : [])"#
@@ -95,13 +96,14 @@ types: "kubernetes.object": {
 		spec.kind + (group == "" ? "" : "." + group) + " " + (namespace == "" ? "" : namespace + "/") + spec.metadata.name
 		"""#
 
-	// The order is: namespaces and definitions, roles and volumes, the rest of the configuration,
+	// The order is: namespaces and definitions, roles, accounts and volumes, the rest of the configuration,
 	// workloads, the APIs that those serve, custom resources (whose operator must outlast them), admission.
 	provides: #"""
 		\#(_custom) ? ["kubernetes:custom"] :
 		spec.kind == "Namespace" ? ["kubernetes:namespaces", "kubernetes:namespace:" + spec.metadata.name] :
 		spec.kind == "CustomResourceDefinition" ? ["kubernetes:config", "kubernetes:kind:" + (spec.spec?.group ?? "") + "/" + (spec.spec?.names?.kind ?? "")] :
 		spec.kind in ["Role", "ClusterRole"] ? ["kubernetes:config", "kubernetes:roles"] :
+		spec.kind == "ServiceAccount" ? ["kubernetes:config", "kubernetes:accounts"] :
 		spec.kind == "PersistentVolume" ? ["kubernetes:config", "kubernetes:volumes"] :
 		spec.kind in \#(_workloads) ? ["kubernetes:workloads"] :
 		spec.kind == "APIService" ? ["kubernetes:api:" + (spec.spec?.group ?? "")] :
@@ -114,6 +116,7 @@ types: "kubernetes.object": {
 			\#(_custom) ? ["kubernetes:kind:" + \#(_group) + "/" + spec.kind, "kubernetes:api:" + \#(_group), "kubernetes:config", "kubernetes:workloads"] :
 			spec.kind in ["RoleBinding", "ClusterRoleBinding"] ? ["kubernetes:roles"] :
 			spec.kind == "PersistentVolumeClaim" ? ["kubernetes:volumes"] :
+			spec.kind == "Secret" && spec.metadata.annotations?.["kubernetes.io/service-account.name"] != nil ? ["kubernetes:accounts"] :
 			spec.kind in \#(_workloads) ? ["kubernetes:config"] :
 			spec.kind == "APIService" ? ["kubernetes:namespaces", "kubernetes:config", "kubernetes:workloads"] :
 			spec.kind == "HorizontalPodAutoscaler" ? ["kubernetes:workloads"] :
@@ -128,6 +131,7 @@ types: "kubernetes.object": {
 			spec.kind in \#(_workloads) ? [{kinds: ["Pod"], namespaces: here, verbs: ["list"]}] : [],
 			spec.kind == "Deployment" ? [{kinds: ["ReplicaSet"], namespaces: here, verbs: ["list"]}] : [],
 			spec.kind == "Job" && spec.spec?.ttlSecondsAfterFinished != nil ? [{kinds: ["Event"], namespaces: here, verbs: ["list"]}] : [],
+			\#(_takesClaims) ? [{kinds: ["PersistentVolumeClaim"], namespaces: here, verbs: ["list"]}] : [],
 			spec.kind == "Namespace" ? [{kinds: ["*"], namespaces: [spec.metadata.name], verbs: ["list"]}] : [],
 			spec.kind == "CustomResourceDefinition" ? [{kinds: [spec.spec?.names?.kind ?? spec.kind], verbs: ["list"]}] : [],
 			any(outputs, len(#) > 1 && #[1] in ["Namespace", "CustomResourceDefinition"]) ? [{kinds: ["*"], verbs: ["list"]}] : [],
@@ -136,7 +140,7 @@ types: "kubernetes.object": {
 		"""#
 
 	own:       "true"
-	holdsData: #"spec.kind in \#(_containers) || any(\#(_outputs), len(#) > 1 && #[1] in \#(_containers))"#
+	holdsData: #"spec.kind in \#(_containers) || \#(_takesClaims) || any(\#(_outputs), len(#) > 1 && #[1] in \#(_containers))"#
 
 	// Kinds that need only exist are never asked.
 	ready: #"""

@@ -29,6 +29,7 @@ func manifestOf(spec object.Object) object.Object {
 		m.Remove("metadata", "labels")
 	}
 	dropPlaceholders(m)
+	spellOut(m)
 	if isSecret(m) {
 		for key, text := range m.Map("stringData") {
 			m.Set(base64.StdEncoding.EncodeToString(fmt.Append(nil, text)), "data", key)
@@ -39,7 +40,7 @@ func manifestOf(spec object.Object) object.Object {
 }
 
 // bindings holds, by kind, the field of the spec that tells where an object was put.
-var bindings = map[string]string{"PersistentVolumeClaim": "volumeName", "Pod": "nodeName"}
+var bindings = map[string]string{"PersistentVolumeClaim": "volumeName", "Pod": "nodeName", "Service": "clusterIP"}
 
 // dropPlaceholders removes the empty values that stand where a controller will write,
 // which belay would otherwise fight over.

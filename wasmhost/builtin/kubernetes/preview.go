@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -42,7 +43,10 @@ func (s *survey) previewed(response sdk.KubeResponse) {
 	for _, warning := range response.Warnings {
 		s.note(warning)
 	}
-	if s.reply.Err = failure(response); s.reply.Err != nil {
+	if s.reply.Err = failure(response); s.wantsAnAddress() {
+		s.reply.Err = &statusError{code: invalid, causes: []object.Object{{"field": "spec.clusterIP", "message": "immutable"}}}
+	}
+	if s.reply.Err != nil {
 		return
 	}
 	s.desire(response.Object)
@@ -67,7 +71,11 @@ func (s *survey) desire(result object.Object) {
 	layout := fieldset.Layout(result)
 	s.desired = fieldset.SetBy(s.manifest, layout).Project(result, s.manifest).DropNulls()
 	if s.live != nil {
+		reads := envReads(s.desired)
 		layout.Align(s.desired, s.current)
+		if !maps.Equal(reads, envReads(s.desired)) && sendsManifest(s.Options) {
+			s.desired[reorder] = "changes what a $(NAME) reads"
+		}
 	}
 }
 

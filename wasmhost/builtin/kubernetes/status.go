@@ -64,7 +64,7 @@ func (e *statusError) wantsAnother() bool {
 
 // immutableWords are how the API server says that a field can't change; it has no code for that.
 var immutableWords = []string{
-	"immutable", "may not change", "may not be changed", "cannot change", "cannot be changed",
+	"immutable", "may not change", "may not be changed", "cannot change", "cannot be changed", "may not add or remove containers",
 	"updates to statefulset spec for fields other than", "updates to parameters are forbidden",
 	"updates to provisioner are forbidden", "updates to reclaimpolicy are forbidden",
 }
