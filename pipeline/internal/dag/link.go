@@ -73,6 +73,16 @@ func (in *instance) tagged(tag string) []*Node {
 	return nodes
 }
 
+// undecided reports whether an end may yet be left out, and take its links along.
+func (e env) undecided(end *Node) bool {
+	b := end.env.block
+	if b == nil || b.When == nil {
+		return false
+	}
+	_, known := b.When.Test(end.env.using(e.values).context(b.When))
+	return !known
+}
+
 // An end is from or to: a resource's value, with its address and target beside it.
 type end struct {
 	env

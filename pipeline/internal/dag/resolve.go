@@ -72,7 +72,7 @@ func (n *Node) evaluate(e env) Resolved {
 	if known && !wanted {
 		return Resolved{LeftOut: true}
 	}
-	r := Resolved{Undecided: !known}
+	r := Resolved{Undecided: !known || slices.ContainsFunc(e.ends, e.undecided)}
 	if b.Spec == nil {
 		return r
 	}

@@ -44,6 +44,12 @@ func show(v any) string {
 	case schema.Content:
 		return fmt.Sprintf("sha256:%.12s (%d bytes)", v.Digest, v.Size)
 	}
+	v = schema.Rewrite(v, func(leaf any) any {
+		if content, ok := leaf.(schema.Content); ok {
+			return show(content)
+		}
+		return leaf
+	})
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
