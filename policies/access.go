@@ -105,7 +105,7 @@ func (m *machine) member(n *ast.MemberNode, allow leniency) (v any, missing bool
 }
 
 func (m *machine) fetch(n ast.Node, owner, key any) (v any, found bool) {
-	name, isName := key.(string)
+	name, isName := scalarText(key) // keys are text, so that 80 finds "80"
 	switch owner := owner.(type) {
 	case map[string]any:
 		v, found = owner[name]
@@ -119,7 +119,7 @@ func (m *machine) fetch(n ast.Node, owner, key any) (v any, found bool) {
 	case []string:
 		return m.fetch(n, m.convert(n, owner), key)
 	case []any:
-		if i, ok := key.(int); ok && -len(owner) <= i && i < len(owner) {
+		if i, ok := whole(key).(int); ok && -len(owner) <= i && i < len(owner) {
 			return owner[(i+len(owner))%len(owner)], true
 		}
 	}

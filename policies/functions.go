@@ -13,11 +13,13 @@ import (
 
 // A function may panic on arguments of the wrong kind.
 type function struct {
-	run         func(args ...any) (any, error)
+	run         operation
 	least, most int                  // arguments; most is 0 if there is no bound
 	shallow     bool                 // it only moves elements about, so these may be unknown or secret
 	cost        func(args []any) int // the work that the size of its arguments doesn't cover
 }
+
+type operation func(args ...any) (any, error)
 
 // maxText is what expr's repeat, replace and join may make.
 const maxText = 64 << 20
@@ -39,6 +41,7 @@ var functions = func() map[string]function {
 		"toYAML":   unary(toYAML),
 		"fromJSON": unary(fromJSON),
 		"join":     {run: join, least: 1, most: 2},
+		"get":      {run: get, least: 2, most: 2},
 		"octal":    unary(octal),
 		"parents":  unary(parents),
 		"dirname":  unary(func(p string) (any, error) { return path.Dir(p), nil }),
@@ -52,6 +55,12 @@ var functions = func() map[string]function {
 			all[name] = f
 		}
 	}
+	// expr's own give an empty list, nil or their argument for what they can't take.
+	adjust("sort", func(f *function) { f.run = refusing(f.run, func(v any) bool { return !isList(v) }) })
+	adjust("first last", func(f *function) { f.run = refusing(f.run, func(v any) bool { return !isList(v) && v != nil }) })
+	adjust("min max", func(f *function) { f.run = refusing(f.run, func(v any) bool { return !isList(v) && !isNumber(v) }) })
+	adjust("first last toBase64 fromBase64", func(f *function) { f.most = 1 })
+	adjust("ceil floor round", func(f *function) { f.run = rounding(f.run) })
 	adjust("len type first last", func(f *function) { f.shallow, f.cost = true, textSize })
 	adjust("keys values toPairs take reverse concat merge", func(f *function) { f.shallow, f.cost = true, totalSize })
 	adjust("split splitAfter fromJSON", func(f *function) { f.cost = func(args []any) int { return size(args[0]) / 2 } })
@@ -86,6 +95,28 @@ func unary[T any](f func(T) (any, error)) function {
 		}
 		return f(arg)
 	}}
+}
+
+// refusing has an operation fail on a first argument of the wrong kind.
+func refusing(run operation, wrong func(any) bool) operation {
+	return func(args ...any) (any, error) {
+		if wrong(args[0]) {
+			return nil, fmt.Errorf("can't take %s", KindOf(args[0]))
+		}
+		return run(args...)
+	}
+}
+
+func rounding(run operation) operation {
+	return func(args ...any) (any, error) {
+		v, err := run(args...)
+		return whole(v), err
+	}
+}
+
+func isList(v any) bool {
+	_, ok := v.([]any)
+	return ok
 }
 
 func size(v any) int {

@@ -113,6 +113,14 @@ func toInteger(v any) *big.Int {
 	return nil
 }
 
+// whole turns a float with no fraction into an int, so that it can index and count.
+func whole(v any) any {
+	if f, ok := v.(float64); ok && f == math.Trunc(f) && math.Abs(f) <= 1<<53 {
+		return int(f)
+	}
+	return v
+}
+
 func toFloat(v any) float64 {
 	switch v := v.(type) {
 	case int:

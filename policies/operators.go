@@ -1,6 +1,7 @@
 package policies
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
@@ -107,6 +108,9 @@ func (m *machine) in(n ast.Node, needle, haystack any) any {
 	}
 }
 
+// textTests are false of nil, so that they can follow a ?.
+var textTests = []string{"contains", "startsWith", "endsWith", "matches"}
+
 // operate applies an operator that needs both of its operands known.
 func (m *machine) operate(n ast.Node, operator string, a, b any) any {
 	var seen marks
@@ -120,6 +124,8 @@ func (m *machine) operate(n ast.Node, operator string, a, b any) any {
 	case isText && alsoText:
 		m.spend(n, (len(x)+len(y))/bytesPerUnit)
 		v = m.onText(n, operator, x, y, seen)
+	case (isText || a == nil) && (alsoText || b == nil) && slices.Contains(textTests, operator):
+		v = false
 	case isNumber(a) && isNumber(b):
 		v = m.onNumbers(n, operator, a, b)
 	default:

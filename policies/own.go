@@ -46,6 +46,14 @@ func join(args ...any) (any, error) {
 	return borrow(builtin.Builtins[builtin.Index["join"]]).run(args...)
 }
 
+func get(args ...any) (any, error) {
+	key, isKey := scalarText(args[1])
+	if object, ok := args[0].(map[string]any); ok && isKey {
+		return object[key], nil
+	}
+	return borrow(builtin.Builtins[builtin.Index["get"]]).run(args...)
+}
+
 func fromJSON(text string) (any, error) {
 	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
 		return nil, err

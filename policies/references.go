@@ -70,10 +70,22 @@ func (r *reader) read(nodes ...ast.Node) {
 		case *ast.ArrayNode:
 			r.read(n.Nodes...)
 		case *ast.MapNode:
-			r.read(n.Pairs...)
-		case *ast.PairNode:
-			r.read(n.Key, n.Value)
+			r.readMap(n)
 		}
+	}
+}
+
+func (r *reader) readMap(n *ast.MapNode) {
+	written := map[string]bool{}
+	for _, node := range n.Pairs {
+		pair := node.(*ast.PairNode)
+		if key, ok := pair.Key.(*ast.StringNode); ok {
+			if written[key.Value] {
+				r.refuse(key, fmt.Sprintf("the key %q is in this map twice", key.Value), "")
+			}
+			written[key.Value] = true
+		}
+		r.read(pair.Key, pair.Value)
 	}
 }
 

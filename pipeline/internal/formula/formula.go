@@ -6,6 +6,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/belay-run/belay/pipeline/internal/tree"
@@ -32,13 +33,15 @@ type Use struct {
 // Root returns the name that the reference starts from.
 func (u Use) Root() string { return u.Path[0].(string) }
 
-// Member returns the path's element i, if there is one and it is a name.
+// Member returns the path's element i, if there is one, as a name. A number finds the name that spells it.
 func (u Use) Member(i int) (string, bool) {
 	if i >= len(u.Path) {
 		return "", false
 	}
-	name, ok := u.Path[i].(string)
-	return name, ok
+	if n, ok := u.Path[i].(int); ok {
+		return strconv.Itoa(n), true
+	}
+	return u.Path[i].(string), true
 }
 
 // At returns the place of the reference.
