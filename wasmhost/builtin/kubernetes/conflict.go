@@ -37,6 +37,17 @@ func conflicts(live, result object.Object) (all []conflict) {
 	return all
 }
 
+// noteShared tells of the fields that belay lets go of, and that stay for another manager's sake.
+func (s *survey) noteShared(result object.Object) {
+	after := fieldset.Of(result)
+	dropped := fieldset.Owned(fieldset.Of(s.live), isBelay).Minus(fieldset.Owned(after, isBelay))
+	for _, m := range after {
+		if shared := m.Fields.Intersect(dropped).Paths(); isOther(m) && len(shared) > 0 {
+			s.note(fmt.Sprintf("%s stays, since %s has set it too", strings.Join(shared, ", "), m.Name))
+		}
+	}
+}
+
 // settle decides whether belay takes the fields, leaves them, or refuses the run.
 func (s *survey) settle(c conflict) {
 	fields := strings.Join(c.taken.Paths(), ", ")

@@ -22,6 +22,13 @@ func isKubectlApply(m fieldset.Manager) bool {
 	return m.Subresource == "" && slices.Contains([]string{"kubectl", "kubectl-client-side-apply", "kubectl-last-applied"}, m.Name)
 }
 
+// isCreator reports whether a tool wrote the whole object and won't be back. As long
+// as it shared belay's fields, dropping one from the bundle would not remove it.
+func isCreator(m fieldset.Manager) bool {
+	return isKubectlApply(m) || m.Subresource == "" &&
+		slices.Contains([]string{"helm", "kubectl-create", "kubectl-replace", "kubectl-run", "kubectl-expose"}, m.Name)
+}
+
 // isPerson tells a change made by hand, which belay repairs, from the claim of a
 // program that would only change the field back.
 func isPerson(m fieldset.Manager) bool {
@@ -62,19 +69,20 @@ func inheritance(live object.Object) fieldset.Set {
 }
 
 // inherit makes belay the manager of kubectl's fields, so that the next apply removes
-// those that the bundle doesn't set, and kubectl's annotation with them.
+// those that the bundle doesn't set, and kubectl's annotation with them. What other
+// creators set keeps its value, and has no manager any more.
 func (c *client) inherit(live object.Object) (object.Object, error) {
 	managers := fieldset.Of(live)
-	if live.Annotation(ownerStamp) != "" || !slices.ContainsFunc(managers, isKubectlApply) {
+	if live.Annotation(ownerStamp) != "" || !slices.ContainsFunc(managers, isCreator) {
 		return live, nil
 	}
-	fields := inheritance(live).Union(fieldset.Owned(managers, isBelay))
+	annotations := object.Object{}
+	annotations.Set("", "metadata", "annotations", ownerStamp) // were no manager left, the server would invent one
 	if live.Annotation(lastApplied) != "" {
-		annotation := object.Object{}
-		annotation.Set("", "metadata", "annotations", lastApplied)
-		fields = fields.Union(fieldset.SetBy(annotation, nil))
+		annotations.Set("", "metadata", "annotations", lastApplied)
 	}
-	managers = slices.DeleteFunc(managers, func(m fieldset.Manager) bool { return isBelay(m) || isKubectlApply(m) })
+	fields := inheritance(live).Union(fieldset.Owned(managers, isBelay)).Union(fieldset.SetBy(annotations, nil))
+	managers = slices.DeleteFunc(managers, func(m fieldset.Manager) bool { return isBelay(m) || isCreator(m) })
 	return c.setManagers(live, append(managers, belayManaging(fields, live)))
 }
 

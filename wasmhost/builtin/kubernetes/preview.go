@@ -50,6 +50,7 @@ func (s *survey) previewed(response sdk.KubeResponse) {
 		return
 	}
 	s.desire(response.Object)
+	s.noteShared(response.Object)
 	for _, conflict := range conflicts(s.live, response.Object) {
 		s.settle(conflict)
 	}

@@ -55,6 +55,9 @@ func (s *survey) describeLive(changes bool) {
 	if s.live.Terminating() {
 		s.reply.Readiness = new(sdk.Pending(health.Deleting(s.live)))
 	}
+	if s.Purpose == sdk.ToRemove && s.at.GroupKind() == "Namespace" && slices.Contains([]string{"default", "kube-system", "kube-public"}, s.at.Name) {
+		s.reply.Refusals = append(s.reply.Refusals, sdk.Refusal{Ground: "foreign", Message: "Kubernetes never deletes this namespace"})
+	}
 	if owner := otherOwner(s.live, s.Options); owner != "" {
 		message := fmt.Sprintf("%s belongs to the bundle %q", s.at, owner)
 		if s.planning() {
