@@ -101,15 +101,6 @@ func Load(ctx context.Context, config Config) (*Bundle, schema.Diagnostics) {
 	return l.Bundle, l.problems.List()
 }
 
-func (l *loader) readValues(file string) {
-	var values []*tree.Node
-	faulty := l.problems.Adds(func() { values = Operator(file, true, &l.problems) })
-	// It is what a failed export leaves, and the defaults would silently take over.
-	if l.Values = append(l.Values, values...); len(values) == 0 && !faulty {
-		l.problems.Errorf(nil, "the params file %s is empty", file).Suggestion = "write {} in it if that is meant"
-	}
-}
-
 // unit reads a file or folder that the field at names. With no format it goes by the content.
 func (l *loader) unit(ctx context.Context, name string, format Format, at *tree.Node) *Unit {
 	if isMain(path.Base(name)) && l.exists(name, at) {

@@ -82,6 +82,9 @@ func (s *Store) Exports(_ context.Context, bundle string) (schema.Fields, error)
 	} else if len(releases) == 0 {
 		return nil, fmt.Errorf("no bundle named %q has been applied with this state", bundle)
 	}
+	if releases[0].Exports == nil {
+		return schema.Fields{}, nil
+	}
 	return releases[0].Exports, nil
 }
 
