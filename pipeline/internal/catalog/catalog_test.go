@@ -55,16 +55,21 @@ func TestOnlyTheNeededManifestIsCompiled(t *testing.T) {
 
 func TestAddRefusesABadManifest(t *testing.T) {
 	for entries, want := range map[string]string{
-		`types: thing: #Spec: {}`:                     "types.thing, which is built into belay",
-		`types: first: #Spec: {a?: int}`:              "and so does the handler earlier",
-		`types: a: {}`:                                "types.a: it needs a #Spec",
-		`types: a: {#Spec: {}, idenity: "spec.a"}`:    `did you mean "identity"?`,
-		`types: a: {#Spec: {}, identity: "params.a"}`: "only spec and target are in scope",
-		`types: a: {#Spec: {}, grants: "{"}`:          "types.a: grants:",
-		`types: a: {#Spec: {}, oneOf: [["x"]]}`:       "oneOf names x",
-		`types: a: #Spec: {x: int @belay(secrte)}`:    `there is no mark "secrte"`,
-		`types: a: #Spec: {x: int, y: x + 1}`:         "depends on another field",
-		`types: {`:                                    "manifest.cue:3",
+		`types: thing: #Spec: {}`:                          "types.thing, which is built into belay",
+		`types: first: #Spec: {a?: int}`:                   "and so does the handler earlier",
+		`types: a: {}`:                                     "types.a: it needs a #Spec",
+		`types: a: {#Spec: {}, idenity: "spec.a"}`:         `did you mean "identity"?`,
+		`types: a: {#Spec: {}, identity: "params.a"}`:      "only spec and target are in scope",
+		`types: a: {#Spec: {}, grants: "{"}`:               "types.a: grants:",
+		`types: a: {#Spec: {}, oneOf: [["x"]]}`:            "oneOf names x",
+		`types: a: #Spec: {x: int @belay(secrte)}`:         `there is no mark "secrte"`,
+		`types: a: #Spec: {x: int, y: x + 1}`:              "3:30: a field can't depend on x",
+		`types: a: #Spec: {x: *1 | int, y: *x | int}`:      "a field can't depend on x",
+		`types: a: #Spec: {x?: int, if x > 1 {y!: int}}`:   "a field can't depend on x",
+		`types: a: #Spec: {x: int, y: #Spec.x + 1}`:        "spec.y depends on another field",
+		`types: a: #Spec: [N=string]: {name: N}`:           "a field can't depend on N",
+		`types: a: #Spec: {x!: int @belay(s)} | {y!: int}`: `there is no mark "s"`,
+		`types: {`: "manifest.cue:3",
 	} {
 		c := New(modules{builtin: map[string]string{"sample": sample}})
 		if err := c.Add(t.Context(), userModule("earlier", `types: first: #Spec: {}`)); err != nil {
@@ -76,6 +81,18 @@ func TestAddRefusesABadManifest(t *testing.T) {
 	}
 	if _, err := Read(schema.Module{}, "abi: 2\nnovelty: true"); err == nil || !strings.Contains(err.Error(), "needs ABI 2") {
 		t.Errorf("a newer ABI: got %v", err)
+	}
+}
+
+func TestEntriesMayShareAPattern(t *testing.T) {
+	m, err := Read(schema.Module{}, `abi: 1, name: "dns"
+		_record: {_kind: string, description: string, #Spec: {type: _kind, note: *description | string}}
+		types: mx: _record & {_kind: "MX", description: "mail"}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if spec, problems := m.Entries(Resource)[0].Check(schema.Fields{}); spec["type"] != "MX" || spec["note"] != "mail" {
+		t.Errorf("got %v, %v", spec, problems)
 	}
 }
 

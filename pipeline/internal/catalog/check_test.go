@@ -29,6 +29,8 @@ types: thing: {
 		tags?:  *[] | [...string]
 		pair?:  [...string] & list.MaxItems(2)
 		from?:  {url!: string} | {file!: string}
+		login?: {user!: string, {key!: string @belay(secret)} | {password!: string @belay(secret), tries: *3 | int}}
+		steps?: [...{run!: string @belay(shell)} | {wait: *1 | int, until!: string}]
 		tree?:  #Tree
 		ratio?: number
 		extra?: {size?: int, ...}
@@ -75,15 +77,17 @@ func fields(t *testing.T, text string) schema.Fields {
 func TestCheckFillsInAndMarks(t *testing.T) {
 	thing := thing(t)
 	for spec, want := range map[string]string{
-		`{"path":"a","mode":"644"}`:                     `{"mode":"0644","path":"a","state":"present"}`,
-		`{"path":"a","mode":"0o2755"}`:                  `{"mode":"2755","path":"a","state":"present"}`,
-		`{"path":"?","mode":"?","source":null}`:         `{"mode":"?","path":"?","state":"present"}`,
-		`{"path":"a","ports":[{"name":"web"},"?"]}`:     `{"path":"a","ports":[{"name":"web","port":80},"?"],"state":"present"}`,
-		`{"path":"a","env":{"A":"1"},"token":"t1"}`:     `{"env":{"A":"(secret)"},"path":"a","state":"present","token":"(secret)"}`,
-		`{"path":"vault","extra":{"pin":1,"x":[2]}}`:    `{"extra":{"pin":"(secret)","x":[2]},"path":"vault","state":"present"}`,
-		`{"path":"a","from":{"file":"f"},"ratio":1}`:    `{"from":{"file":"f"},"path":"a","ratio":1,"state":"present"}`,
-		`{"path":"a","command":["ls","!x"]}`:            `{"command":["ls","(secret)"],"path":"a","state":"present"}`,
-		`{"path":"a","notes":{"x-a":"b"},"tags":["c"]}`: `{"notes":{"x-a":"b"},"path":"a","state":"present","tags":["c"]}`,
+		`{"path":"a","mode":"644"}`:                        `{"mode":"0644","path":"a","state":"present"}`,
+		`{"path":"a","mode":"0o2755"}`:                     `{"mode":"2755","path":"a","state":"present"}`,
+		`{"path":"?","mode":"?","source":null}`:            `{"mode":"?","path":"?","state":"present"}`,
+		`{"path":"a","ports":[{"name":"web"},"?"]}`:        `{"path":"a","ports":[{"name":"web","port":80},"?"],"state":"present"}`,
+		`{"path":"a","env":{"A":"1"},"token":"t1"}`:        `{"env":{"A":"(secret)"},"path":"a","state":"present","token":"(secret)"}`,
+		`{"path":"vault","extra":{"pin":1,"x":[2]}}`:       `{"extra":{"pin":"(secret)","x":[2]},"path":"vault","state":"present"}`,
+		`{"path":"a","from":{"file":"f"},"ratio":1}`:       `{"from":{"file":"f"},"path":"a","ratio":1,"state":"present"}`,
+		`{"path":"a","login":{"user":"u","password":"p"}}`: `{"login":{"password":"(secret)","tries":3,"user":"u"},"path":"a","state":"present"}`,
+		`{"path":"a","steps":[{"run":"?"},{"until":"x"}]}`: `{"path":"a","state":"present","steps":[{"run":"?"},{"until":"x","wait":1}]}`,
+		`{"path":"a","command":["ls","!x"]}`:               `{"command":["ls","(secret)"],"path":"a","state":"present"}`,
+		`{"path":"a","notes":{"x-a":"b"},"tags":["c"]}`:    `{"notes":{"x-a":"b"},"path":"a","state":"present","tags":["c"]}`,
 	} {
 		checked, problems := thing.Check(fields(t, spec))
 		if got, _ := json.Marshal(checked); string(got) != want || problems != nil {
@@ -111,6 +115,7 @@ func TestCheckSaysWhatIsWrong(t *testing.T) {
 		`{"path":"a","notes":{"y":"b"}}`:                `notes.y: unknown field "y"`,
 		`{"path":"a","extra":{"size":"1"}}`:             `extra.size: want an integer, got a string; drop the quotes, or convert it with int()`,
 		`{"path":"a","pair":["a","b","c"]}`:             `pair: doesn't fit the schema`,
+		`{"path":"a","login":{"user":"u"}}`:             `login: doesn't fit the schema`,
 		`{"path":"a","from":{"ftp":"x"}}`:               `from: doesn't fit the schema`,
 		`{"path":"a","ports":[{"name":"a","port":0}]}`:  `ports[0].port: 0 doesn't fit the schema *80 | `,
 		`{"path":"a","tree":{"below":[{"lable":"x"}]}}`: `tree.below: doesn't fit the schema`,
@@ -142,6 +147,8 @@ func TestMarks(t *testing.T) {
 		{schema.Path{"env", "A"}, Marks{Secret: true, WantsString: true}},
 		{schema.Path{"ports"}, Marks{Key: "name"}},
 		{schema.Path{"ports", 0, "port"}, Marks{}},
+		{schema.Path{"login", "key"}, Marks{Secret: true, WantsString: true}},
+		{schema.Path{"steps", 0, "run"}, Marks{Shell: true, WantsString: true}},
 		{schema.Path{"extra", "any", "thing"}, Marks{}},
 	} {
 		if got := thing.Marks(c.path); got != c.want {

@@ -69,6 +69,12 @@ func (c *checker) checkWhole(s *shape, form cue.Value, path schema.Path, v any, 
 			return v
 		}
 	}
+	for _, form := range s.parts().forms {
+		trial := checker{secret: c.secret}
+		if checked := trial.check(form, v, path); trial.problems == nil {
+			return s.mark(checked)
+		}
+	}
 	if !schema.Holds[schema.Unknown](v) && !schema.Holds[schema.Sealed](v) && !s.accepts(schema.Reveal(v)) {
 		c.report(path, "doesn't fit the schema "+s.source(), "")
 	}

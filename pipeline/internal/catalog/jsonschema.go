@@ -81,18 +81,7 @@ func (p *parts) exportMembers(into map[string]any, depth int) {
 	into["properties"], into["required"] = properties, required
 	if p.rest != nil {
 		into["additionalProperties"] = p.rest.export(false, depth)
-	} else if !hasPatterns(p.object) {
+	} else if countPatterns(p.object) == 0 {
 		into["additionalProperties"] = false
 	}
-}
-
-// hasPatterns reports whether an object takes members by a pattern, as in [=~"^x-"]: string.
-func hasPatterns(object cue.Value) bool {
-	fields, err := object.Fields(cue.Patterns(true))
-	for err == nil && fields.Next() {
-		if fields.Selector().ConstraintType() == cue.PatternConstraint {
-			return true
-		}
-	}
-	return false
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -35,7 +36,7 @@ type Manifest struct {
 func Read(module schema.Module, text string) (*Manifest, error) {
 	m, err := compile(module, text)
 	if err == nil {
-		err = m.validate()
+		err = cmp.Or(refuseRelations(text), m.validate())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("its manifest is not valid: %w", err)

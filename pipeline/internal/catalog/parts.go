@@ -18,6 +18,8 @@ type parts struct {
 	first []*shape  // of the elements that it must have
 	item  *shape    // of the others; nil if there may be none
 
+	forms []*shape // where an object or a list may have several, each by itself
+
 	choices []any // the values allowed, if they can be listed
 	free    bool  // a scalar of the right kind needs no further check
 	anyText bool  // nor does a string that isn't empty, which is the commonest constraint by far
@@ -42,7 +44,7 @@ func (s *shape) takeApart() *parts {
 	for _, form := range operands(s.value, cue.OrOp) {
 		switch kind := form.IncompleteKind(); {
 		case kind == cue.StructKind:
-			objects = append(objects, form)
+			objects = append(objects, spread(form)...)
 		case kind == cue.ListKind:
 			lists = append(lists, form)
 		case form.IsConcrete():
@@ -56,13 +58,21 @@ func (s *shape) takeApart() *parts {
 	if !listable {
 		p.choices = nil
 	}
-	if len(objects) == 1 {
-		p.readObject(objects[0], s.marks)
-	}
-	if len(lists) == 1 {
-		p.readList(lists[0], s.marks)
-	}
+	p.readForms(objects, s.marks, (*parts).readObject)
+	p.readForms(lists, s.marks, (*parts).readList)
 	return p
+}
+
+func (p *parts) readForms(forms []cue.Value, outer Marks, read func(*parts, cue.Value, Marks)) {
+	if len(forms) == 1 {
+		read(p, forms[0], outer)
+		return
+	}
+	for _, form := range forms {
+		one := &parts{}
+		read(one, form, outer)
+		p.forms = append(p.forms, &shape{value: form, kinds: form.IncompleteKind(), marks: outer, parts: func() *parts { return one }})
+	}
 }
 
 // operands splits a | b | c, or a & b & c, through references. A default that another
@@ -81,6 +91,14 @@ func operands(v cue.Value, operator cue.Op) []cue.Value {
 	return []cue.Value{v}
 }
 
+// spread multiplies out an object that has a choice among its fields: {a, {b} | {c}}.
+func spread(object cue.Value) []cue.Value {
+	if op, forms := object.Eval().Expr(); op == cue.OrOp {
+		return forms
+	}
+	return []cue.Value{object}
+}
+
 // hasValidator tells whether v is constrained by a call, such as list.MinItems(1).
 func hasValidator(v cue.Value) bool {
 	for _, conjunct := range operands(v, cue.AndOp) {
@@ -89,6 +107,17 @@ func hasValidator(v cue.Value) bool {
 		}
 	}
 	return false
+}
+
+// countPatterns counts the constraints such as [=~"^x-"]: string by which an object takes members.
+func countPatterns(object cue.Value) (n int) {
+	fields, err := object.Fields(cue.Patterns(true))
+	for err == nil && fields.Next() {
+		if fields.Selector().ConstraintType() == cue.PatternConstraint {
+			n++
+		}
+	}
+	return n
 }
 
 // inner returns the shape of a part. Where CUE can't tell that without the value, as in
@@ -106,7 +135,7 @@ func (p *parts) readObject(v cue.Value, outer Marks) {
 	if err != nil {
 		return
 	}
-	p.object, p.fields, p.whole = v, map[string]field{}, p.whole || hasValidator(v)
+	p.object, p.fields, p.whole = v, map[string]field{}, p.whole || hasValidator(v) || countPatterns(v) > 1
 	for fields.Next() {
 		f := field{shape: p.inner(fields.Value(), outer)}
 		switch fields.Selector().ConstraintType() {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"sync"
@@ -41,15 +42,25 @@ func (s *shape) member(name string) *shape {
 			return newShape(v, s.marks)
 		}
 	}
-	return p.rest
+	return cmp.Or(p.rest, p.inAnyForm(func(form *shape) *shape { return form.member(name) }))
 }
 
 // element does the same for a list.
 func (s *shape) element(i int) *shape {
 	if p := s.parts(); i < 0 || i >= len(p.first) {
-		return p.item
+		return cmp.Or(p.item, p.inAnyForm(func(form *shape) *shape { return form.element(i) }))
 	}
 	return s.parts().first[i]
+}
+
+// inAnyForm returns a part from the first form that has it, or from one that keeps it secret.
+func (p *parts) inAnyForm(part func(form *shape) *shape) (found *shape) {
+	for _, form := range p.forms {
+		if s := part(form); s != nil && (found == nil || s.marks.Secret) {
+			found = s
+		}
+	}
+	return found
 }
 
 // source gives the schema on one line.
@@ -76,6 +87,16 @@ func (s *shape) validate(path schema.Path) error {
 			return fmt.Errorf("%s depends on another field; say that in rules instead", path.Child(name))
 		}
 		if err := s.member(name).validate(path.Child(name)); err != nil {
+			return err
+		}
+	}
+	for _, form := range s.parts().forms {
+		if err := form.validate(path); err != nil {
+			return err
+		}
+	}
+	if rest := s.parts().rest; rest != nil {
+		if err := rest.validate(path.Child("*")); err != nil {
 			return err
 		}
 	}
