@@ -44,7 +44,11 @@ func (p *Plan) index() {
 		if to := p.destination(r.Address); to != r.Address && !p.arrived(r, to) {
 			p.moved[r.ID] = to
 			if strings.HasPrefix(r.Identity, byItsAddress) {
-				p.renamed[ledger.Key{Place: r.Place, Identity: byItsAddress + to.String()}] = r
+				key := ledger.Key{Place: r.Place, Identity: byItsAddress + to.String()}
+				if rival := p.renamed[key]; rival != nil && rival != r {
+					p.problems = append(p.problems, schema.Invalid("moved takes both %s and %s to %s; apply one move at a time", rival.Address, r.Address, to))
+				}
+				p.renamed[key] = r
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/belay-run/belay/pipeline/internal/dag"
@@ -52,25 +53,42 @@ func moved(a schema.Address, moves []dag.Move) schema.Address {
 
 // MoveOnce returns where one move takes an address, and whether it concerns it.
 func MoveOnce(a schema.Address, m dag.Move) (schema.Address, bool) {
-	block := m.From
-	block.Target = ""
+	m = within(a.Child, m)
+	block, to := m.From, m.To
+	block.Target, to.Target = "", ""
+	gainsKey := to.Keyed && !block.Keyed // so it doesn't concern what has one
+	inner, inBlock := strings.CutPrefix(a.Child, block.String())
 	switch {
 	case m.From.Target != "" && m.From.Target != a.Target:
 		return a, false
-	case a.Resource() == m.From.Resource() && (!m.From.Keyed || a.Keyed && a.Key == m.From.Key):
+	case to.Child != "" && (schema.Address{Name: to.Child}).In(block.String()) && a.In(to.String()):
+		return a, false // it has moved into an include of its own name
+	case a.Resource() == block.Resource() && (!block.Keyed || a.Keyed && a.Key == block.Key) && (!gainsKey || !a.Keyed):
 		a.Child, a.Name = m.To.Child, m.To.Name
 		if m.From.Keyed || m.To.Keyed {
 			a.Key, a.Keyed = m.To.Key, m.To.Keyed
 		}
-	case strings.HasPrefix(a.Child, block.String()) && (schema.Address{Name: a.Child}).In(block.String()):
-		to := m.To
-		to.Target = ""
-		a.Child = to.String() + strings.TrimPrefix(a.Child, block.String())
+	case inBlock && (inner == "" || inner[0] == '.' || inner[0] == '[' && !gainsKey):
+		a.Child = to.String() + inner
 	default:
 		return a, false
 	}
 	a.Target = cmp.Or(m.To.Target, a.Target)
 	return a, true
+}
+
+// within narrows a move that stays inside an include to the instance of it that leads to child.
+func within(child string, m dag.Move) dag.Move {
+	for i := 1; i <= len(m.From.Child); i++ {
+		outer := m.From.Child[:i]
+		rest, keyed := strings.CutPrefix(child, outer+"[")
+		if keyed && strings.HasPrefix(m.From.Child+".", outer+".") && strings.HasPrefix(m.To.Child+".", outer+".") {
+			key, _ := strconv.QuotedPrefix(rest)
+			instance := outer + "[" + key + "]"
+			m.From.Child, m.To.Child = instance+m.From.Child[i:], instance+m.To.Child[i:]
+		}
+	}
+	return m
 }
 
 // Rename returns r at another address.

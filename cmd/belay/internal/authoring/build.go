@@ -1,6 +1,7 @@
 package authoring
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,8 @@ func Build(ctx context.Context, dir string) (*Module, error) {
 	// With these flags one toolchain gives the same bytes wherever it runs.
 	cmd := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", bare, ".")
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
+	// A workspace around the folder would refuse a module that it doesn't list.
+	cmd.Env = append(cmd.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK="+cmp.Or(os.Getenv("GOWORK"), "off"))
 	if out, err := cmd.CombinedOutput(); errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("building a handler needs Go 1.26 or later, and there is no go on the PATH")
 	} else if err != nil {
