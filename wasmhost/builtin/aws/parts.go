@@ -26,28 +26,6 @@ var attributes = map[string]map[string]string{
 	"AWS::StepFunctions::StateMachine": {"Arn": "{id}", "Name": "{name}"},
 }
 
-// createOnly lists, for the commonest types, the properties whose change makes a new resource.
-var createOnly = map[string]string{
-	"AWS::ApiGatewayV2::Api":           "ProtocolType",
-	"AWS::DynamoDB::Table":             "TableName KeySchema ImportSourceSpecification",
-	"AWS::EC2::SecurityGroup":          "GroupDescription GroupName VpcId",
-	"AWS::EC2::Subnet":                 "VpcId AvailabilityZone AvailabilityZoneId CidrBlock OutpostArn Ipv6Native Ipv4IpamPoolId Ipv4NetmaskLength Ipv6IpamPoolId Ipv6NetmaskLength",
-	"AWS::EC2::VPC":                    "CidrBlock Ipv4IpamPoolId Ipv4NetmaskLength",
-	"AWS::ECR::Repository":             "RepositoryName EncryptionConfiguration",
-	"AWS::Events::Rule":                "Name EventBusName",
-	"AWS::IAM::Role":                   "Path RoleName",
-	"AWS::Kinesis::Stream":             "Name",
-	"AWS::Lambda::Alias":               "Name FunctionName",
-	"AWS::Lambda::Function":            "FunctionName PackageType TenancyConfig",
-	"AWS::Logs::LogGroup":              "LogGroupName",
-	"AWS::S3::Bucket":                  "BucketName BucketNamePrefix BucketNamespace",
-	"AWS::SecretsManager::Secret":      "Name",
-	"AWS::SNS::Topic":                  "TopicName FifoTopic",
-	"AWS::SQS::Queue":                  "QueueName FifoQueue",
-	"AWS::SSM::Parameter":              "Name",
-	"AWS::StepFunctions::StateMachine": "StateMachineName StateMachineType",
-}
-
 type summary struct {
 	ID         string `xml:"LogicalResourceId"`
 	PhysicalID string `xml:"PhysicalResourceId"`
