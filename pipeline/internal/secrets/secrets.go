@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/url"
@@ -67,7 +68,9 @@ func spellings(text string) []string {
 		return nil
 	}
 	quoted := strconv.Quote(text)
-	all := []string{text, quoted[1 : len(quoted)-1], url.QueryEscape(text), hex.EncodeToString([]byte(text))}
+	inJSON, _ := json.Marshal(text) // a string can't fail
+	all := append(insideBase64(text), text, quoted[1:len(quoted)-1], string(inJSON[1:len(inJSON)-1]),
+		url.QueryEscape(text), url.PathEscape(text), hex.EncodeToString([]byte(text)))
 	for _, data := range []string{text, text + "\n"} {
 		all = append(all, base64.StdEncoding.EncodeToString([]byte(data)), base64.RawURLEncoding.EncodeToString([]byte(data)))
 	}
@@ -75,6 +78,16 @@ func spellings(text string) []string {
 		all = append(all, strings.TrimSpace(line))
 	}
 	return all
+}
+
+// insideBase64 returns what text comes to within a longer encoding, as of "user:text" in an
+// Authorization header. That depends on where it starts among each three bytes.
+func insideBase64(text string) (forms []string) {
+	for shift := 0; shift < 3 && len(text) >= 2*minLength; shift++ {
+		encoded := base64.StdEncoding.EncodeToString(append(make([]byte, shift), text...))
+		forms = append(forms, encoded[(shift*8+5)/6:(shift+len(text))*8/6])
+	}
+	return forms
 }
 
 func (s *Set) addTexts(texts ...string) {

@@ -14,16 +14,22 @@ func TestMask(t *testing.T) {
 	s.Add("pa$$ word")
 	s.Add("first line\nsecond line")
 	s.Add("ab")
+	s.Add("a&b=c")
 	s.Collect(schema.Fields{"config": schema.Secret{Value: "listen 80\nkey=whole"}})
 	for text, want := range map[string]string{
-		"it is pa$$ word.":     "it is (secret).",
-		"cGEkJCB3b3Jk":         "(secret)",
-		"cGEkJCB3b3JkCg==":     "(secret)",
-		"?p=pa%24%24+word":     "?p=(secret)",
-		"2: second line":       "2: (secret)",
-		"listen 80\nkey=whole": "(secret)",
-		"listen 80":            "listen 80",
-		"abc":                  "abc",
+		"it is pa$$ word.":           "it is (secret).",
+		"cGEkJCB3b3Jk":               "(secret)",
+		"cGEkJCB3b3JkCg==":           "(secret)",
+		"?p=pa%24%24+word":           "?p=(secret)",
+		"/pa$$%20word":               "/(secret)",
+		`{"p":"a\u0026b=c"}`:         `{"p":"(secret)"}`,
+		"Basic dTpwYSQkIHdvcmQ=":     "Basic dTp(secret)Q=",
+		"Basic bWU6cGEkJCB3b3JkIQ==": "Basic bWU6(secret)IQ==",
+		"Basic YW5uOnBhJCQgd29yZA==": "Basic YW5uOn(secret)A==",
+		"2: second line":             "2: (secret)",
+		"listen 80\nkey=whole":       "(secret)",
+		"listen 80":                  "listen 80",
+		"abc":                        "abc",
 	} {
 		if got := s.Mask(text); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
