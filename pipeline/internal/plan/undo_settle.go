@@ -68,11 +68,14 @@ func (s *Step) resumeFrom(half schema.Side) {
 // restoreAs has a restore made with the spec that the object had then, and with
 // the grants of both specs' own.
 func (p *Plan) restoreAs(ctx context.Context, passage *Passage, then *schema.Record) error {
+	now := passage.Object
+	if then.Module.Content != now.Type.Module.Content && !schema.Equal(then.Fields, passage.Entry.After.Fields) {
+		return nil // a newer module took the image, and the older one may not understand it
+	}
 	o, err := p.stored(ctx, then)
 	if err != nil {
 		return err
 	}
-	now := passage.Object
 	o.Record, o.Options, o.Token = now.Record, now.Options, now.Token
 	o.Traits.Grants.Commands = union(o.Traits.Grants.Commands, now.Traits.Grants.Commands)
 	passage.Object = o
