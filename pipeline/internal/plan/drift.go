@@ -46,16 +46,30 @@ func Survey(ctx context.Context, in Input) (*Plan, []Sighting, error) {
 	return p, sightings, gather(p.problems)
 }
 
-// LookUp makes the lookups whose inputs are known.
+// LookUp makes the lookups whose inputs are known, and expands what waited for them or for the records.
 func (p *Plan) LookUp(ctx context.Context) error {
-	for _, n := range p.Graph.Nodes {
-		if n.Lookup {
-			if err := p.resolve(ctx, &draft{Step: &Step{Node: n}, selected: true}); err != nil {
-				return p.Secrets.Error(err)
+	var stuck []*dag.Node
+	for {
+		for _, n := range p.Graph.Nodes {
+			if n.Lookup && !n.Unexpanded {
+				if err := p.resolve(ctx, &draft{Step: &Step{Node: n}, selected: true}); err != nil {
+					return p.Secrets.Error(err)
+				}
 			}
 		}
+		open := unexpanded(p.Graph)
+		if sameNodes(open, stuck) {
+			return nil
+		}
+		known := dag.Known{Values: map[schema.Address]any{}, Chosen: p.chosen}
+		p.Values.copyTo(known.Values)
+		g, err := p.Expand(known)
+		if err != nil {
+			return p.Secrets.Error(err)
+		}
+		p.Graph, stuck = g, open
+		p.Values.fromRecords(g, p.Ledger)
 	}
-	return nil
 }
 
 // Drift compares the live objects with what was last applied, whatever the bundle says now.

@@ -55,6 +55,14 @@ func (vs *Values) fromRecords(g *dag.Graph, l *ledger.Ledger) {
 	}
 }
 
+func (vs *Values) copyTo(known map[schema.Address]any) {
+	for address, v := range vs.byAddress.Range {
+		if v != any(leftOut{}) {
+			known[address.(schema.Address)] = v
+		}
+	}
+}
+
 func byAddress(records []*schema.Record) map[schema.Address]*schema.Record {
 	index := make(map[schema.Address]*schema.Record, len(records))
 	for _, r := range records {
@@ -80,11 +88,11 @@ func expanded(ctx context.Context, in Input) (*Plan, error) {
 		}
 		selects := Selects(p.Filter, p.Graph.Targets)
 		p.picks = func(n *dag.Node) bool { return selects(n.Address, n.Tags) }
-		open := slices.DeleteFunc(slices.Clone(p.Graph.Nodes), func(n *dag.Node) bool { return !n.Unexpanded })
+		open := unexpanded(p.Graph)
 		if len(open) == 0 {
 			return p, p.Graph.Missing.Err()
 		}
-		if slices.EqualFunc(open, stuck, func(a, b *dag.Node) bool { return a.Address == b.Address }) {
+		if sameNodes(open, stuck) {
 			return nil, cmp.Or(facts.failure(), ungranted, error(unknownKeys(open)))
 		}
 		stuck = open
@@ -93,12 +101,16 @@ func expanded(ctx context.Context, in Input) (*Plan, error) {
 			return nil, in.Secrets.Error(err)
 		}
 		ungranted = p.ungranted()
-		for address, v := range p.Values.byAddress.Range {
-			if v != any(leftOut{}) {
-				known.Values[address.(schema.Address)] = v
-			}
-		}
+		p.Values.copyTo(known.Values)
 	}
+}
+
+func unexpanded(g *dag.Graph) []*dag.Node {
+	return slices.DeleteFunc(slices.Clone(g.Nodes), func(n *dag.Node) bool { return !n.Unexpanded })
+}
+
+func sameNodes(a, b []*dag.Node) bool {
+	return slices.EqualFunc(a, b, func(a, b *dag.Node) bool { return a.Address == b.Address })
 }
 
 func unknownKeys(nodes []*dag.Node) (ds schema.Diagnostics) {

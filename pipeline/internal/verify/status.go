@@ -16,9 +16,7 @@ func Status(ctx context.Context, in plan.Input) (*schema.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := p.LookUp(ctx); err != nil {
-		return nil, err
-	}
+	lookupErr := p.LookUp(ctx)
 	nodes := map[schema.Address]*dag.Node{}
 	for _, n := range p.Graph.Nodes {
 		nodes[n.Address] = n
@@ -47,6 +45,9 @@ func Status(ctx context.Context, in plan.Input) (*schema.Report, error) {
 
 	missing := func(line schema.ResourceReport) bool { return !line.Exists && !line.Ready }
 	report.Installed = len(sightings) > 0 && !slices.ContainsFunc(report.Resources, missing)
+	if lookupErr != nil && report.Installed { // otherwise it may only lack what is missing
+		return nil, lookupErr
+	}
 	if len(sightings) > 0 && !plan.Filtered(in.Filter) {
 		report.Checks = v.PollAll(ctx, Checks(p.Graph))
 	}
