@@ -60,6 +60,7 @@ types: file: {
 		size: int
 	}
 	oneOf: [["content", "source", "template"]]
+	rules: [{assert: #"spec.path not endsWith "/""#, message: "a path that ends in / names a folder; add the file's name", field: "path"}]
 	follows:   Follows
 	provides:  #"concat(["leaf:" + spec.path], \#(Inside))"#
 	displaces: #"concat(["in:" + spec.path], \#(Above))"#
