@@ -28,6 +28,11 @@ func spellOut(m object.Object) {
 	if account := cmp.Or(pod.Text("serviceAccountName"), pod.Text("serviceAccount")); account != "" {
 		pod["serviceAccountName"], pod["serviceAccount"] = account, account
 	}
+	for _, volume := range pod.Maps("volumes") {
+		if len(volume) == 1 { // as `emptyDir:` with no value leaves it
+			volume["emptyDir"] = map[string]any{}
+		}
+	}
 	if m.Ref().GroupKind() == "NetworkPolicy.networking.k8s.io" && len(m.List("spec", "policyTypes")) == 0 {
 		types := []any{"Ingress"}
 		if len(m.List("spec", "egress")) > 0 {

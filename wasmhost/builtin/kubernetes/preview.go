@@ -14,6 +14,8 @@ import (
 // previewBytes bounds the manifests whose results are in memory at once.
 const previewBytes = 512 << 10
 
+const redefined = "this run changes the definition of its kind"
+
 // preview asks the server, by dry runs, what it would make of the manifests.
 func (c *client) preview(surveys, all []*survey) {
 	for rest := surveys; len(rest) > 0; {
@@ -31,10 +33,13 @@ func (c *client) preview(surveys, all []*survey) {
 		}
 		rest = rest[len(requests):]
 	}
-	// What a rejection means depends on what becomes of the other objects.
+	// What a result means depends on what becomes of the other objects.
+	definitions := where(all, func(s *survey) bool { return s.at.GroupKind() == definitionKind })
 	for _, s := range surveys {
 		if rejection, ok := errors.AsType[*statusError](s.reply.Err); ok {
 			s.reply.Err = scrubbed(c.rejected(s, rejection, all), s.manifest)
+		} else if s.live != nil && slices.ContainsFunc(definitions, s.isRedefinedBy) && !s.current.Equal(s.desired) {
+			s.reply.Later = redefined // the server then hides the fields that it has lost
 		}
 	}
 }
@@ -87,7 +92,7 @@ func (c *client) rejected(s *survey, e *statusError, all []*survey) error {
 		return c.previewReplacement(s, e)
 	case e.onlyLeftovers() && leftovers(s.live, s.manifest) != nil:
 	case s.live != nil && slices.ContainsFunc(all, s.isRedefinedBy):
-		s.reply.Later = "this run changes the definition of its kind"
+		s.reply.Later = redefined
 	case slices.ContainsFunc(all, s.isRedefinedBy):
 		s.note("it can't be checked until this run has changed the definition of its kind")
 	case e.code == notFound && s.live == nil && strings.HasPrefix(e.message, "namespaces "):

@@ -62,38 +62,44 @@ func (s Set) Within(layout Set) Set {
 }
 
 // Project returns the part of o that a set covers. The server drops false, 0, ""
-// and empty collections from many fields, so where the manifest has one and o has
-// nothing, the manifest's spelling is kept.
-func (s Set) Project(o, manifest object.Object) object.Object {
-	return s.project(map[string]any(o), map[string]any(manifest)).(map[string]any)
+// and empty collections from many fields, so where a manifest has one and o has
+// nothing, the spelling of the first such manifest is kept.
+func (s Set) Project(o object.Object, manifests ...object.Object) object.Object {
+	written := make([]any, len(manifests))
+	for i, manifest := range manifests {
+		written[i] = map[string]any(manifest)
+	}
+	return s.projectMap(o, written)
 }
 
-func (s Set) project(v, written any) any {
+func (s Set) project(v any, written []any) any {
 	if len(s) == 0 {
 		return v
 	}
 	switch v := v.(type) {
 	case map[string]any:
-		written, _ := written.(map[string]any)
 		return s.projectMap(v, written)
 	case []any:
-		written, _ := written.([]any)
 		return s.projectList(v, written)
 	}
 	return v
 }
 
-func (s Set) projectMap(members, written map[string]any) map[string]any {
+func (s Set) projectMap(members map[string]any, written []any) map[string]any {
 	out := make(map[string]any, len(s))
 	for step := range s {
 		if step[0] != 'f' {
 			continue
 		}
-		name := step[2:]
+		name, as := step[2:], make([]any, len(written))
+		for i, parent := range written {
+			parent, _ := parent.(map[string]any)
+			as[i] = parent[name]
+		}
 		if inner, _ := s.child(step); members[name] != nil {
-			out[name] = inner.project(members[name], written[name])
-		} else if isZero(written[name]) {
-			out[name] = written[name]
+			out[name] = inner.project(members[name], as)
+		} else if i := slices.IndexFunc(as, isZero); i >= 0 {
+			out[name] = as[i]
 		}
 	}
 	return out
@@ -101,9 +107,13 @@ func (s Set) projectMap(members, written map[string]any) map[string]any {
 
 func (s Set) projectList(items, written []any) []any {
 	steps, out := itemSteps(s), []any{}
-	as := make(map[string]any, len(written))
-	for _, item := range written {
-		as[steps.find(item)] = item
+	as := map[string][]any{}
+	for _, list := range written {
+		list, _ := list.([]any)
+		for _, item := range list {
+			step := steps.find(item)
+			as[step] = append(as[step], item)
+		}
 	}
 	for _, item := range items {
 		if step := steps.find(item); step != "" {
