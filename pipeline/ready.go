@@ -12,8 +12,8 @@ import (
 	"github.com/belay-run/belay/schema"
 )
 
-// A Saved is a Kubernetes object as YAML or JSON, with its status.
-type Saved struct {
+// A SavedObject is a Kubernetes object as YAML or JSON, with its status.
+type SavedObject struct {
 	Name             string // of its file
 	Data             []byte
 	AllowScaleToZero bool
@@ -21,7 +21,7 @@ type Saved struct {
 
 // Ready judges a saved object as apply would judge the live one: by the bundle's
 // settings.ready for its kind, or else by the built-in evaluator.
-func (b *Bundle) Ready(ctx context.Context, saved Saved) (schema.Readiness, error) {
+func (b *Bundle) Ready(ctx context.Context, saved SavedObject) (schema.Readiness, error) {
 	document, err := onlyObject(saved)
 	if err != nil {
 		return schema.Readiness{}, err
@@ -77,7 +77,7 @@ func (b *Bundle) evaluate(ctx context.Context, evaluator *catalog.Type, with, se
 }
 
 // onlyObject also takes a List of one, which is what kubectl prints for a selector.
-func onlyObject(saved Saved) (*tree.Node, error) {
+func onlyObject(saved SavedObject) (*tree.Node, error) {
 	documents, problems := tree.Read(saved.Name, saved.Data)
 	if err := problems.Err(); err != nil {
 		return nil, err

@@ -22,5 +22,5 @@ func Ready(ctx context.Context, o Options, name string, object []byte) (schema.R
 		}
 	}
 	w.loaded()
-	return bundle.Ready(ctx, pipeline.Saved{Name: name, Data: object, AllowScaleToZero: o.AllowScaleToZero})
+	return bundle.Ready(ctx, pipeline.SavedObject{Name: name, Data: object, AllowScaleToZero: o.AllowScaleToZero})
 }

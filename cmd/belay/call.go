@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/belay-run/belay/cmd/belay/internal/watchdog"
 	"github.com/belay-run/belay/runner"
@@ -41,8 +40,7 @@ func call[T any](ctx context.Context, a *app, f func(context.Context, runner.Opt
 		}
 		opts.Stdin = in
 	}
-	limits := watchdog.Limits{Time: 30 * time.Second, Heap: 2 << 30}
-	return watchdog.Run(ctx, limits, func(loaded func()) (T, error) {
+	return watchdog.Run(ctx, watchdog.Loading("the bundle"), func(loaded func()) (T, error) {
 		opts.Loaded = loaded
 		return f(ctx, opts)
 	})

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/belay-run/belay/cmd/belay/internal/watchdog"
 	"github.com/belay-run/belay/pipeline"
 	"github.com/belay-run/belay/runner"
 	"github.com/belay-run/belay/schema"
@@ -61,11 +62,16 @@ func Pull(ctx context.Context, reference string) (*Module, error) {
 }
 
 func describe(source string, data []byte) (*Module, error) {
-	manifest, err := runner.Describe(data)
+	manifest, err := bounded(runner.Describe, data)
 	if err != nil {
 		return nil, schema.Invalid("%s: %v", source, err)
 	}
 	return &Module{Manifest: manifest, SHA256: fmt.Sprintf("%x", sha256.Sum256(data)), Data: data}, nil
+}
+
+// bounded reads a manifest within the limits of a bundle, since its CUE may compute for ever.
+func bounded[T any](read func(T) (*schema.Manifest, error), from T) (*schema.Manifest, error) {
+	return watchdog.Run(context.Background(), watchdog.Loading("the manifest"), func(func()) (*schema.Manifest, error) { return read(from) })
 }
 
 // FileName is the usual name of a module's file.
@@ -115,7 +121,7 @@ func readManifest(file string) (string, *schema.Manifest, error) {
 		return "", nil, schema.Invalid("%s: %v", file, err)
 	}
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	manifest, err := pipeline.CheckManifest(text)
+	manifest, err := bounded(pipeline.CheckManifest, text)
 	if fault, ok := errors.AsType[schema.Diagnostic](err); ok {
 		if fault.File = file; fault.Line > 0 {
 			fault.Source = strings.Split(text, "\n")[fault.Line-1]

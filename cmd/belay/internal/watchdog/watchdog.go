@@ -12,8 +12,12 @@ import (
 	"github.com/belay-run/belay/schema"
 )
 
-// Limits bound the loading of a bundle.
+// Loading returns the limits on loading something that may hold CUE, such as "the bundle".
+func Loading(what string) Limits { return Limits{what, 30 * time.Second, 2 << 30} }
+
+// Limits bound the loading of something.
 type Limits struct {
+	What string
 	Time time.Duration
 	Heap uint64 // in bytes
 }
@@ -51,13 +55,13 @@ func (l Limits) watch(ctx context.Context, safe, done <-chan struct{}) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-deadline:
-			return exceeded(l.Time.String())
+			return l.exceeded(l.Time.String())
 		case <-tick:
 			if inUse("objects") > l.Heap {
-				return exceeded(humanize.IBytes(l.Heap) + " of memory")
+				return l.exceeded(humanize.IBytes(l.Heap) + " of memory")
 			}
 			if inUse("stacks") > maxStack {
-				return exceeded(humanize.IBytes(maxStack) + " of stack")
+				return l.exceeded(humanize.IBytes(maxStack) + " of stack")
 			}
 		}
 	}
@@ -72,10 +76,10 @@ func inUse(class string) uint64 {
 	return sample[0].Value.Uint64()
 }
 
-func exceeded(limit string) error {
+func (l Limits) exceeded(limit string) error {
 	return schema.Diagnostics{{
 		Severity:   schema.Error,
-		Message:    "loading the bundle takes more than the limit of " + limit,
+		Message:    "loading " + l.What + " takes more than the limit of " + limit,
 		Suggestion: "look for a comprehension, a disjunction or an each that multiplies",
 	}}
 }

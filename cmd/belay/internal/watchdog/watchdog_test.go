@@ -16,9 +16,9 @@ func TestGivesUpBeforeLoaded(t *testing.T) {
 		ctx context.Context
 		Limits
 	}{
-		"the limit of 1ms":           {t.Context(), Limits{time.Millisecond, math.MaxUint64}},
-		"the limit of 1 B of memory": {t.Context(), Limits{time.Hour, 1}},
-		"context canceled":           {cancelled, Limits{time.Hour, math.MaxUint64}},
+		"loading it takes more than the limit of 1ms": {t.Context(), Limits{"it", time.Millisecond, math.MaxUint64}},
+		"the limit of 1 B of memory":                  {t.Context(), Limits{"it", time.Hour, 1}},
+		"context canceled":                            {cancelled, Limits{"it", time.Hour, math.MaxUint64}},
 	} {
 		_, err := Run(c.ctx, c.Limits, func(func()) (int, error) {
 			<-t.Context().Done()
@@ -33,7 +33,7 @@ func TestGivesUpBeforeLoaded(t *testing.T) {
 func TestWaitsAfterLoaded(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	own := errors.New("the work's own")
-	got, err := Run(ctx, Limits{time.Hour, math.MaxUint64}, func(loaded func()) (int, error) {
+	got, err := Run(ctx, Limits{"it", time.Hour, math.MaxUint64}, func(loaded func()) (int, error) {
 		loaded()
 		loaded()
 		cancel()
