@@ -33,7 +33,7 @@ func (p *Plan) refusalsAmong(address schema.Address, errs []error) (refusals []s
 
 // waitsBeyondCeiling does the same for the evaluators that verify will ask.
 func (p *Plan) waitsBeyondCeiling() (refusals []schema.Refusal) {
-	if p.Caller.Options["noWait"] == true {
+	if p.Options["noWait"] == true {
 		return nil
 	}
 	add := func(address schema.Address, c *dag.Check, target *dag.Target, self any) {
