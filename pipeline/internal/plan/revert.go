@@ -68,7 +68,7 @@ func (p *Plan) preview(ctx context.Context) {
 		if s.Undoes == nil || s.failure != nil || s.Inside != nil {
 			continue
 		}
-		r := cmp.Or(s.Undoes.After.Record, s.Undoes.Before.Record)
+		r := s.undone()
 		if key := labelAt(r.Place, r.Identity); last[key] == nil {
 			last[key], lasts = s, append(lasts, s)
 		} else {
@@ -85,10 +85,14 @@ func (p *Plan) preview(ctx context.Context) {
 	})
 }
 
+// undone returns a record of the object that the step takes back. Unlike the step's
+// own, it may be read while the step is being settled.
+func (s *Step) undone() *schema.Record { return cmp.Or(s.Undoes.After.Record, s.Undoes.Before.Record) }
+
 // overlapped returns the first of the steps before s, if any, whose object lies in s's or around it.
 func (s *Step) overlapped(steps []*Step) *Step {
 	for _, other := range steps[:slices.Index(steps, s)] {
-		a, b := s.key(), other.key()
+		a, b := s.undone(), other.undone()
 		if a.Place == b.Place && (strings.HasPrefix(a.Identity, b.Identity+"/") || strings.HasPrefix(b.Identity, a.Identity+"/")) {
 			return other
 		}
