@@ -70,6 +70,13 @@ func (r *run) bundleHooks(ctx context.Context, b *dag.Bundle, phase string) erro
 		return nil
 	}
 	resolved, err := b.Resolve(r.Values.Get)
+	if unknown := b.HooksAwait(phase, r.Values.Get); err == nil && len(unknown) > 0 {
+		if phase == "failure" || plan.Filtered(r.Filter) {
+			r.Notice("%s: a command is left out: it reads %s, which isn't known", hookName(b, phase), unknown[0].Address)
+		} else {
+			err = fmt.Errorf("it reads %s, which isn't known yet", unknown[0].Address)
+		}
+	}
 	if err == nil {
 		hooks := map[string][]schema.Hook{"before": resolved.Before, "after": resolved.After, "failure": resolved.Failure}[phase]
 		err = r.hooks(ctx, handle.Object{Target: schema.Target{Name: schema.Local}}, hookName(b, phase), phase, hooks)

@@ -177,7 +177,7 @@ func (c *Catalog) Of(ctx context.Context, r *schema.Record) (*Type, error) {
 	case r.Module.Builtin():
 		return t, nil
 	}
-	return t.in(r.Module), nil
+	return t.in(c.withCurrentHeaders(r.Module)), nil
 }
 
 func (c *Catalog) manifestOf(ctx context.Context, module schema.Module) (*Manifest, error) {

@@ -1,7 +1,6 @@
 package dag
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/belay-run/belay/pipeline/internal/formula"
@@ -55,9 +54,9 @@ func (b *Bundle) ParamsOn(t *Target, values Values) schema.Fields {
 		return b.Params
 	}
 	e := b.in.env().using(values).quiet()
-	targets := []*Target{cmp.Or(t, e.target)}
-	if t == nil && b.in.hasTargets {
-		targets = b.in.targets
+	targets := []*Target{t}
+	if t == nil {
+		targets = b.targets()
 	}
 	params := schema.Fields{}
 	for name := range b.in.unit.Params {
@@ -83,17 +82,41 @@ func (in *instance) policy(p *validate.Policy) Policy {
 // HasAfterHooks reports whether hooks.after is written, whether or not it can be resolved yet.
 func (b *Bundle) HasAfterHooks() bool { return b.in != nil && len(b.in.unit.Hooks["after"]) > 0 }
 
+// targets returns those on which the bundle's own expressions are evaluated.
+func (b *Bundle) targets() []*Target {
+	if b.in.site != nil && b.in.hasTargets {
+		return b.in.targets
+	}
+	return []*Target{b.in.env().target}
+}
+
+// HooksAwait returns the nodes for want of whose values [Bundle.Resolve] leaves out hooks of a phase.
+func (b *Bundle) HooksAwait(phase string, values Values) (nodes []*Node) {
+	var read []*Node
+	e := b.in.env().using(func(n *Node) (any, bool) {
+		v, present := values(n)
+		if schema.Holds[schema.Unknown](v) {
+			read = append(read, n)
+		}
+		return v, present
+	})
+	for _, command := range b.in.unit.Hooks[phase] {
+		for _, t := range b.targets() {
+			if read = nil; schema.Holds[schema.Unknown](command.Eval(e.on(t).context(command))) {
+				nodes = append(nodes, read...)
+			}
+		}
+	}
+	return nodes
+}
+
 // Resolve evaluates the bundle's exports, metadata and hooks. For a child on several targets,
 // a value that differs between them becomes a map by target, and a hook runs for each form it takes.
 func (b *Bundle) Resolve(values Values) (ResolvedBundle, error) {
 	e := b.in.env().using(values)
-	targets := []*Target{e.target}
-	if b.in.site != nil && b.in.hasTargets {
-		targets = b.in.targets
-	}
 	var r ResolvedBundle
 	exported, metadata := map[string]schema.Fields{}, map[string]schema.Fields{}
-	for _, t := range targets {
+	for _, t := range b.targets() {
 		e, name, hooks := e.on(t), "", b.in.unit.Hooks
 		if t != nil {
 			name = t.Name

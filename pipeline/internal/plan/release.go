@@ -56,12 +56,8 @@ func (p *Plan) showRelease() error {
 			unknownPaths(child, schema.Path{"exports"}, will.Exports), unknownPaths(child, schema.Path{"metadata"}, will.Metadata))
 	}
 	for _, b := range p.Graph.Bundles {
-		if resolved, err := b.Resolve(p.Values.Get); err == nil && slices.ContainsFunc(inside[b.Child], (*Step).Changes) {
-			var errs []error
-			for _, hook := range slices.Concat(resolved.Before, resolved.After, resolved.Failure) {
-				errs = append(errs, p.Caller.Targets.PermitHook(hook))
-			}
-			shown.Refusals = append(shown.Refusals, p.refusalsAmong(schema.Address{Child: b.Child, Name: "hooks"}, errs)...)
+		if p.Release == nil && slices.ContainsFunc(inside[b.Child], (*Step).Changes) { // destroy and revert run none
+			shown.Refusals = append(shown.Refusals, p.hookRefusals(b)...)
 		}
 	}
 	return nil
