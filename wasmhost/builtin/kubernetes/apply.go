@@ -38,7 +38,7 @@ func apply(h *sdk.Host, r *request) (state, error) {
 	if err != nil {
 		return state{}, scrubbed(err, fields)
 	}
-	result := state{Current: shown(fieldsOf(live, manifest, nil)), Identity: at.String(), Outputs: outputsOf(live), Memory: notes}
+	result := state{Current: shown(fieldsOf(live, manifest)), Identity: at.String(), Outputs: outputsOf(live), Memory: notes}
 	if !isInstaller(fields) {
 		result.UID = live.Text("metadata", "uid")
 	}

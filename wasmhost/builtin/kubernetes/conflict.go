@@ -55,7 +55,7 @@ func (s *survey) settle(c conflict) {
 	case s.live.Annotation(ownerStamp) == "" && isKubectlApply(c.Manager):
 	case s.Options.Edits == "keep" && s.Record != nil: // the engine's merge decides
 	case s.Options.OnConflict == "live":
-		c.taken.Within(fieldset.Layout(s.live)).Copy(s.desired, s.live)
+		c.taken.Within(fieldset.Layout(s.live)).Put(s.desired, s.live)
 		s.diverges = true
 		s.note(fmt.Sprintf("%s stays as %s set it", fields, c.Name))
 	case s.Options.OnConflict == "bundle" || isPerson(c.Manager):

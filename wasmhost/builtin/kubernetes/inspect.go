@@ -62,14 +62,11 @@ func refOf(r *request) object.Ref {
 }
 
 // homeOf returns the namespace that an object was applied to, if any.
-func homeOf(r *request) string { return lastFields(r).Ref().Namespace }
-
-// lastFields returns the fields that belay last applied, if any.
-func lastFields(r *request) object.Object {
+func homeOf(r *request) string {
 	if r.Record == nil || r.Record.Fields == nil {
-		return nil
+		return ""
 	}
-	return *r.Record.Fields
+	return r.Record.Fields.Ref().Namespace
 }
 
 func (c *client) begin(r *request) *survey {
@@ -112,7 +109,7 @@ func (c *client) read(surveys []*survey) {
 	for i, found := range c.getAll(refs) {
 		s := surveys[i]
 		if s.live, s.reply.Err = found.live, found.err; s.live != nil {
-			s.current, s.reply.Err = c.currentOf(s.live, s.manifest, lastFields(s.request))
+			s.current, s.reply.Err = c.currentOf(s.live, s.manifest)
 			s.overlookScaling()
 		} else if s.reply.Err == nil {
 			s.reply.Err = c.readReaped(s)
@@ -122,7 +119,7 @@ func (c *client) read(surveys []*survey) {
 
 // currentOf describes an object in the version that belay last applied, since the
 // fields that belay owns are recorded in that version's terms.
-func (c *client) currentOf(live, manifest, applied object.Object) (object.Object, error) {
+func (c *client) currentOf(live, manifest object.Object) (object.Object, error) {
 	managers, ref := fieldset.Of(live), live.Ref()
 	if i := slices.IndexFunc(managers, isBelay); i >= 0 && managers[i].APIVersion != ref.APIVersion {
 		ref.APIVersion = managers[i].APIVersion
@@ -132,7 +129,7 @@ func (c *client) currentOf(live, manifest, applied object.Object) (object.Object
 		}
 		live = earlier
 	}
-	return fieldsOf(live, manifest, applied), nil
+	return fieldsOf(live, manifest), nil
 }
 
 // needsPreview reports whether only the server can tell what it would store.

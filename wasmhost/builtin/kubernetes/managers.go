@@ -45,11 +45,10 @@ func heldBy(live object.Object, match func(fieldset.Manager) bool) fieldset.Set 
 
 // fieldsOf returns the part of a live object that is belay's business: what the
 // manifest sets, what belay has set before, and what it would inherit or remove.
-// The fields that belay last applied may be nil.
-func fieldsOf(live, manifest, applied object.Object) object.Object {
+func fieldsOf(live, manifest object.Object) object.Object {
 	layout := fieldset.Layout(live)
 	set := fieldset.SetBy(manifest, layout).Union(fieldset.Owned(fieldset.Of(live), isBelay)).Union(inheritance(live)).Union(leftovers(live, manifest))
-	return unstamped(set.Within(layout).Project(live, manifest, applied), manifest, stampsOn(live))
+	return unstamped(set.Within(layout).Project(live), manifest, stampsOn(live))
 }
 
 // inheritance returns the fields that `kubectl apply` set on an object that no bundle

@@ -75,7 +75,7 @@ func (s *survey) dryRun(manifest, live object.Object) sdk.KubeRequest {
 // desire takes the desired fields from a dry run's result.
 func (s *survey) desire(result object.Object) {
 	layout := fieldset.Layout(result)
-	s.desired = fieldset.SetBy(s.manifest, layout).Project(result, s.manifest).DropNulls()
+	s.desired = fieldset.SetBy(s.manifest, layout).Project(result).DropNulls()
 	if s.live != nil {
 		reads := envReads(s.desired)
 		layout.Align(s.desired, s.current)

@@ -3,23 +3,28 @@ package fieldset
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/belay-run/belay/wasmhost/builtin/kubernetes/internal/object"
 )
 
 // Copy gives each leaf of the set that dst has the value that it has in src, and
 // removes it from dst where src has none.
-func (s Set) Copy(dst, src object.Object) { s.copy(map[string]any(dst), map[string]any(src)) }
+func (s Set) Copy(dst, src object.Object) { s.copy(map[string]any(dst), map[string]any(src), false) }
 
-func (s Set) copy(dst, src any) {
+// Put is [Set.Copy] that also adds the leaves that the maps of dst lack.
+func (s Set) Put(dst, src object.Object) { s.copy(map[string]any(dst), map[string]any(src), true) }
+
+func (s Set) copy(dst, src any, add bool) {
 	switch dst := dst.(type) {
 	case map[string]any:
 		src, _ := src.(map[string]any)
-		for name := range dst {
-			switch inner, covered := s.child("f:" + name); {
-			case !covered:
+		for step := range s {
+			name, isMember := strings.CutPrefix(step, "f:")
+			switch inner, _ := s.child(step); {
+			case !isMember || dst[name] == nil && !add:
 			case len(inner) > 0:
-				inner.copy(dst[name], src[name])
+				inner.copy(dst[name], src[name], add)
 			case src[name] != nil:
 				dst[name] = src[name]
 			default:
@@ -33,7 +38,7 @@ func (s Set) copy(dst, src any) {
 			step := steps.find(item)
 			if i := slices.IndexFunc(src, func(other any) bool { return steps.find(other) == step }); step != "" && i >= 0 {
 				inner, _ := s.child(step)
-				inner.copy(item, src[i])
+				inner.copy(item, src[i], add)
 			}
 		}
 	}

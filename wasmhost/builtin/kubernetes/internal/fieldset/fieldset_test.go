@@ -47,13 +47,13 @@ func TestProject(t *testing.T) {
 		{"others' members are left out", "{'f:m': {'f:a': {}, 'f:b': {}}}", "{'m': {'a': 1, 'b': 2}}", "{'m': {'a': 9}}", "{'m': {'a': 1}}"},
 		{"an atomic map is whole", "{'f:m': {}}", "{'m': {'a': 1, 'b': 2}}", "{'m': {'a': 9}}", "{'m': {'a': 1, 'b': 2}}"},
 		{"an empty map claims nothing inside", "{'f:m': {'f:b': {}}}", "{'m': {'b': 2}}", "{'m': {}}", "{'m': {}}"},
-		{"a dropped false is still false", "{}", "{}", "{'a': false, 'b': true}", "{'a': false}"},
+		{"a missing field is not false", "{}", "{'b': false}", "{'a': false, 'b': false}", "{'b': false}"},
 		{"a key may be a default", ports, "{'ports': [{'port': 53, 'protocol': 'UDP'}, {'port': 53, 'protocol': 'TCP', 'name': 'x'}]}",
 			"{'ports': [{'port': 53}]}", "{'ports': [{'port': 53, 'protocol': 'TCP'}]}"},
 		{"a set has others' values", "{'f:l': {'v:`a`': {}, 'v:`b`': {}}}", "{'l': ['a', 'b']}", "{'l': ['b', 'c']}", "{'l': ['b']}"},
 	} {
 		manifest := decode(t, c.manifest)
-		check(t, c.name, SetBy(manifest, Set(decode(t, c.layout))).Project(decode(t, c.live), manifest), c.want)
+		check(t, c.name, SetBy(manifest, Set(decode(t, c.layout))).Project(decode(t, c.live)), c.want)
 	}
 }
 

@@ -1,7 +1,6 @@
 package fieldset
 
 import (
-	"encoding/json"
 	"reflect"
 	"slices"
 
@@ -61,64 +60,39 @@ func (s Set) Within(layout Set) Set {
 	return out
 }
 
-// Project returns the part of o that a set covers. The server drops false, 0, ""
-// and empty collections from many fields, so where a manifest has one and o has
-// nothing, the spelling of the first such manifest is kept.
-func (s Set) Project(o object.Object, manifests ...object.Object) object.Object {
-	written := make([]any, len(manifests))
-	for i, manifest := range manifests {
-		written[i] = map[string]any(manifest)
-	}
-	return s.projectMap(o, written)
-}
+// Project returns the part of o that a set covers.
+func (s Set) Project(o object.Object) object.Object { return s.projectMap(o) }
 
-func (s Set) project(v any, written []any) any {
+func (s Set) project(v any) any {
 	if len(s) == 0 {
 		return v
 	}
 	switch v := v.(type) {
 	case map[string]any:
-		return s.projectMap(v, written)
+		return s.projectMap(v)
 	case []any:
-		return s.projectList(v, written)
+		return s.projectList(v)
 	}
 	return v
 }
 
-func (s Set) projectMap(members map[string]any, written []any) map[string]any {
+func (s Set) projectMap(members map[string]any) map[string]any {
 	out := make(map[string]any, len(s))
 	for step := range s {
-		if step[0] != 'f' {
-			continue
-		}
-		name, as := step[2:], make([]any, len(written))
-		for i, parent := range written {
-			parent, _ := parent.(map[string]any)
-			as[i] = parent[name]
-		}
-		if inner, _ := s.child(step); members[name] != nil {
-			out[name] = inner.project(members[name], as)
-		} else if i := slices.IndexFunc(as, isZero); i >= 0 {
-			out[name] = as[i]
+		if step[0] == 'f' && members[step[2:]] != nil {
+			inner, _ := s.child(step)
+			out[step[2:]] = inner.project(members[step[2:]])
 		}
 	}
 	return out
 }
 
-func (s Set) projectList(items, written []any) []any {
+func (s Set) projectList(items []any) []any {
 	steps, out := itemSteps(s), []any{}
-	as := map[string][]any{}
-	for _, list := range written {
-		list, _ := list.([]any)
-		for _, item := range list {
-			step := steps.find(item)
-			as[step] = append(as[step], item)
-		}
-	}
 	for _, item := range items {
 		if step := steps.find(item); step != "" {
 			inner, _ := s.child(step)
-			out = append(out, withKeys(inner.project(item, as[step]), item, steps[step]))
+			out = append(out, withKeys(inner.project(item), item, steps[step]))
 		}
 	}
 	return out
@@ -135,16 +109,6 @@ func withKeys(projected, item, key any) any {
 		}
 	}
 	return projected
-}
-
-func isZero(v any) bool {
-	switch v := v.(type) {
-	case map[string]any:
-		return len(v) == 0
-	case []any:
-		return len(v) == 0
-	}
-	return v == false || v == "" || v == json.Number("0")
 }
 
 // steps holds the decoded key or value of each step that leads to a list's item.
