@@ -60,7 +60,7 @@ func findRun(ctx context.Context, in Input, id int) (schema.Run, []schema.Entry,
 func (p *Plan) preview(ctx context.Context) {
 	// Only the last entry on an object finds it as that entry left it.
 	var lasts []*Step
-	last := map[string]*Step{}
+	last, original := map[string]*Step{}, map[*Step]schema.Fields{}
 	for _, s := range p.Steps {
 		if s.Inside != nil {
 			s.Change.Action = schema.None // its rerun stands for it
@@ -69,18 +69,20 @@ func (p *Plan) preview(ctx context.Context) {
 			continue
 		}
 		r := s.undone()
-		if key := labelAt(r.Place, r.Identity); last[key] == nil {
+		key := labelAt(r.Place, r.Identity)
+		if last[key] == nil {
 			last[key], lasts = s, append(lasts, s)
 		} else {
 			s.Inside, last[key].Change.Action = last[key], schema.Replace
 		}
+		original[last[key]] = s.Undoes.Before.Fields
 	}
 	obstacles := byProvided(slices.DeleteFunc(slices.Clone(lasts), func(s *Step) bool { return s.Change.Action != schema.Delete }))
 	handle.Each(p.Caller.Parallel, lasts, func(s *Step) {
 		if found := s.displaced(obstacles); len(found) > 0 && s.Change.Action == schema.Create {
 			s.postpone("inspected at apply, once " + found[0].Change.Address.String() + " is gone")
 		} else {
-			p.previewUndo(ctx, s, lasts)
+			p.previewUndo(ctx, s, original[s], lasts)
 		}
 	})
 }
@@ -100,7 +102,8 @@ func (s *Step) overlapped(steps []*Step) *Step {
 	return nil
 }
 
-func (p *Plan) previewUndo(ctx context.Context, s *Step, all []*Step) {
+// previewUndo shows the way back to the fields that the object had before the whole run.
+func (p *Plan) previewUndo(ctx context.Context, s *Step, original schema.Fields, all []*Step) {
 	final := s.Declined != ""
 	if err := p.settleUndo(ctx, s); err != nil {
 		s.failure = fmt.Errorf("%s: %w", s.Change.Address, err)
@@ -122,7 +125,7 @@ func (p *Plan) previewUndo(ctx context.Context, s *Step, all []*Step) {
 	}
 	s.Change.Before = s.reply.Current
 	if e.Acts {
-		s.Change.Fields = p.Diff(ctx, s.Object, s.reply.Current, e.Before.Fields)
+		s.Change.Fields = p.Diff(ctx, s.Object, s.reply.Current, original)
 	}
 	s.Change.Reversible = !e.Acts || reversible(s.Object, s.Change.Action)
 	if r := s.Object.Record; r != nil && r.Protect && (s.Change.Action == schema.Delete || s.Change.Action == schema.Replace) {
