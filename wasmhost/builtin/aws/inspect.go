@@ -120,9 +120,11 @@ func asManaged(live fields, r *request) (*fields, memory) {
 			return &left, notes
 		}
 	}
-	for name, value := range left.Parameters {
-		if live.Parameters[name] == hidden {
-			live.Parameters[name] = value
+	for name, shown := range live.Parameters {
+		if was, ok := left.Parameters[name]; ok && (shown == hidden || lists(shown, was)) {
+			live.Parameters[name] = was
+		} else if wanted := r.Spec.Parameters[name]; lists(shown, wanted) {
+			live.Parameters[name] = wanted
 		}
 	}
 	maps.DeleteFunc(live.Tags, func(key, _ string) bool {
@@ -131,6 +133,12 @@ func asManaged(live fields, r *request) (*fields, memory) {
 		return !wanted && !was
 	})
 	return &live, memory{}
+}
+
+// lists reports whether shown is a list parameter's value in the way of emulators, as ['a', 'b'] for a,b.
+func lists(shown, value string) bool {
+	items := strings.Split(value, ",")
+	return shown == "['"+strings.Join(items, "', '")+"']" || shown == "["+strings.Join(items, ", ")+"]"
 }
 
 func (f fields) digest() string {
