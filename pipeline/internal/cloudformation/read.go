@@ -31,12 +31,13 @@ func Read(in foreign.Input) (*foreign.Bundle, schema.Diagnostics) {
 	}
 	t.checkRules()
 
-	b := &foreign.Bundle{Params: schema.Fields{}, Missing: t.missing.List()}
+	b := &foreign.Bundle{Params: schema.Fields{}}
 	for name, p := range t.parameters {
 		b.Params[name] = finish(p.value)
 	}
 	t.addResources(b)
 	t.addOutputs(b)
+	b.Missing = t.missing.List()
 	if b.Lookups = t.lookups(); t.isStack() {
 		b.Whole = t.stack()
 	}
@@ -55,6 +56,7 @@ func (t *template) addResources(b *foreign.Bundle) {
 		if t.leftOut[id] {
 			b.LeftOut = append(b.LeftOut, id)
 		} else {
+			t.checkPackaged(t.resources[id])
 			b.Resources = append(b.Resources, t.resource(id, t.resources[id]))
 		}
 	}

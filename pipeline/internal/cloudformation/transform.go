@@ -50,11 +50,7 @@ func (t *template) expandServerless() {
 	t.resources = result.Resources
 	t.partial = t.partial || !result.Complete
 	for _, at := range result.Unpackaged {
-		report := t.problems.Warnf
-		if t.isStack() {
-			report = t.missing.Errorf
-		}
-		report(at, "this is in a local folder, and CloudFormation needs it in S3").Suggestion = "deploy the template that `sam package` writes"
+		t.unpackaged(at, "sam package")
 	}
 	for name, definition := range result.Conditions {
 		t.conditions[name] = &condition{definition: definition, at: t.root.Key("Transform")}
