@@ -3,12 +3,10 @@
 package secrets
 
 import (
-	"cmp"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -22,12 +20,18 @@ import (
 // hide nothing and make all output useless.
 const minLength = 4
 
+type start [minLength]byte
+
+func startOf(text string) start { return start([]byte(text[:minLength])) }
+
 // A Set holds secret texts. It is safe for concurrent use, and its zero value is empty.
 type Set struct {
-	mu       sync.Mutex
+	mu       sync.RWMutex
 	texts    map[string]bool
 	contents map[schema.Content]bool
-	replacer *strings.Replacer // built on demand
+	// lengths holds, in order, those of the texts with a start. A run adds and searches
+	// by turns, so a strings.Replacer would have to be built anew for each secret.
+	lengths map[start][]int
 }
 
 // Add takes all of v for secret, also each of its lines and its usual encodings.
@@ -94,11 +98,16 @@ func (s *Set) addTexts(texts ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, text := range texts {
-		if len(text) >= minLength && !s.texts[text] {
-			if s.texts == nil {
-				s.texts = map[string]bool{}
-			}
-			s.texts[text], s.replacer = true, nil
+		if len(text) < minLength {
+			continue
+		}
+		if s.texts == nil {
+			s.texts, s.lengths = map[string]bool{}, map[start][]int{}
+		}
+		s.texts[text] = true
+		lengths := s.lengths[startOf(text)]
+		if i, known := slices.BinarySearch(lengths, len(text)); !known {
+			s.lengths[startOf(text)] = slices.Insert(lengths, i, len(text))
 		}
 	}
 }
@@ -114,28 +123,37 @@ func (s *Set) addContent(c schema.Content) {
 
 // Empty reports whether no secret is known.
 func (s *Set) Empty() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.mu.RLock()
+	defer s.mu.RUnlock()
 	return len(s.texts)+len(s.contents) == 0
 }
 
 // Mask returns text with every known secret replaced.
 func (s *Set) Mask(text string) string {
-	s.mu.Lock()
-	if s.replacer == nil && len(s.texts) > 0 {
-		longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
-		var pairs []string
-		for _, secret := range slices.SortedFunc(maps.Keys(s.texts), longestFirst) {
-			pairs = append(pairs, secret, schema.Masked)
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	var masked strings.Builder
+	copied := 0
+	for i := 0; s.texts != nil && i+minLength <= len(text); i++ {
+		if n := s.longestAtStart(text[i:]); n > 0 {
+			masked.WriteString(text[copied:i] + schema.Masked)
+			copied, i = i+n, i+n-1
 		}
-		s.replacer = strings.NewReplacer(pairs...)
 	}
-	replacer := s.replacer
-	s.mu.Unlock()
-	if replacer == nil {
+	if copied == 0 {
 		return text
 	}
-	return replacer.Replace(text)
+	return masked.String() + text[copied:]
+}
+
+// longestAtStart returns the length of the longest secret that text starts with, or 0.
+func (s *Set) longestAtStart(text string) int {
+	for _, n := range slices.Backward(s.lengths[startOf(text)]) {
+		if n <= len(text) && s.texts[text[:n]] {
+			return n
+		}
+	}
+	return 0
 }
 
 // In reports whether v, a string or a content, gives away a known secret.
@@ -144,8 +162,8 @@ func (s *Set) In(v any) bool {
 	case string:
 		return s.Mask(v) != v
 	case schema.Content:
-		s.mu.Lock()
-		defer s.mu.Unlock()
+		s.mu.RLock()
+		defer s.mu.RUnlock()
 		return s.contents[v]
 	}
 	return false
