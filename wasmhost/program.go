@@ -75,10 +75,7 @@ func (p *program) load(ctx context.Context, h *Host, m schema.Module) error {
 			return err
 		}
 	}
-	if p.cache = openCache(h.config.CacheDir, name); p.cache != nil {
-		config = config.WithCompilationCache(p.cache.CompilationCache)
-	}
-	p.runtime = wazero.NewRuntimeWithConfig(ctx, config)
+	p.start(ctx, config, h.config.CacheDir, name)
 	if _, err := wasi_snapshot_preview1.Instantiate(ctx, p.runtime); err != nil {
 		return err
 	}
@@ -89,6 +86,18 @@ func (p *program) load(ctx context.Context, h *Host, m schema.Module) error {
 		return err
 	}
 	return checkExports(p.compiled)
+}
+
+// starting guards wazero's version, which it keeps in a global with no lock.
+var starting sync.Mutex
+
+func (p *program) start(ctx context.Context, config wazero.RuntimeConfig, cacheDir, name string) {
+	starting.Lock()
+	defer starting.Unlock()
+	if p.cache = openCache(cacheDir, name); p.cache != nil {
+		config = config.WithCompilationCache(p.cache.CompilationCache)
+	}
+	p.runtime = wazero.NewRuntimeWithConfig(ctx, config)
 }
 
 // compileMending gets past a cache that is at fault. A damaged entry fails until it
