@@ -46,7 +46,11 @@ func (r *run) verify(ctx context.Context) error {
 			written = append(written, s)
 		}
 	}
-	checks := slices.DeleteFunc(r.checks(), func(s verify.Subject) bool { return r.fleet.failed(machineOf(s)) })
+	checks := r.checks()
+	if r.options.Command == "apply" {
+		verify.NoteLeftOut(r.Plan, checks)
+	}
+	checks = slices.DeleteFunc(checks, func(s verify.Subject) bool { return r.fleet.failed(machineOf(s)) })
 	if r.NoWait && len(subjects)+len(checks) > 0 {
 		r.Notice("not waiting for readiness or checks, as --no-wait asks")
 		subjects, checks = nil, nil
@@ -61,12 +65,12 @@ func (r *run) verify(ctx context.Context) error {
 	return r.verdict(ctx, r.verifier.Converged(ctx, written))
 }
 
-// checks returns the bundle's checks if they apply: they speak of the whole bundle as it is now written.
+// checks returns the bundle's checks if they apply: they speak of the bundle as it is now written.
 func (r *run) checks() []verify.Subject {
-	if r.options.Command != "apply" || plan.Filtered(r.Filter) {
+	if r.options.Command != "apply" {
 		return nil
 	}
-	return verify.Checks(r.Graph)
+	return verify.Checks(r.Plan)
 }
 
 func (r *run) verdict(ctx context.Context, results []schema.CheckResult) error {

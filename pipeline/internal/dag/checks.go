@@ -70,3 +70,16 @@ func (c *Check) Test(values Values, self any) (bool, error) {
 	result, _ := c.written.Expr.Test(e.context(c.written.Expr))
 	return result, e.problems.List().Err()
 }
+
+// Decidable reports whether all that one of a bundle's checks reads is known.
+func (c *Check) Decidable(values Values) bool {
+	known := true
+	reader := func(n *Node) (any, bool) {
+		v, present := values(n)
+		known = known && !schema.Holds[schema.Unknown](v)
+		return v, present
+	}
+	_, _ = c.Resolve(reader, nil) // running the check reports what is wrong with it
+	_, _ = c.Test(reader, nil)
+	return known
+}

@@ -60,16 +60,6 @@ func (s Subject) result(r schema.Readiness) schema.CheckResult {
 	return result
 }
 
-// Checks returns the checks of all bundles in a graph.
-func Checks(g *dag.Graph) (subjects []Subject) {
-	for _, b := range g.Bundles {
-		for _, c := range b.Checks {
-			subjects = append(subjects, Subject{Name: c.Name, Check: c})
-		}
-	}
-	return subjects
-}
-
 // Wait polls until the subject is ready or has failed, or its time is up.
 func (v *Verifier) Wait(ctx context.Context, s Subject) schema.Readiness {
 	times := cmp.Or(s.Check, &dag.Check{})

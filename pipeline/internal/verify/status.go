@@ -48,8 +48,10 @@ func Status(ctx context.Context, in plan.Input) (*schema.Report, error) {
 	if lookupErr != nil && report.Installed { // otherwise it may only lack what is missing
 		return nil, lookupErr
 	}
-	if len(sightings) > 0 && !plan.Filtered(in.Filter) {
-		report.Checks = v.PollAll(ctx, Checks(p.Graph))
+	if len(sightings) > 0 {
+		checks := Checks(p)
+		NoteLeftOut(p, checks)
+		report.Checks = v.PollAll(ctx, checks)
 	}
 	report.Ready = report.Installed && len(Unready(report.Checks)) == 0 &&
 		!slices.ContainsFunc(report.Resources, func(line schema.ResourceReport) bool { return !line.Ready })
