@@ -46,7 +46,7 @@ func (p *Plan) presume(d *draft) bool {
 		return o.Record != nil || o.Traits.IdentityUnknown || o.Traits.SideEffects
 	}
 	r := o.Record
-	if !p.NoRefresh || p.Shown != nil || r == nil || r.Unsure || r.Module.Content != o.Type.Module.Content || !schema.Equal(r.HandlerSpec(), o.Spec) {
+	if !p.NoRefresh || p.Shown != nil || p.forces(d.Node) || r == nil || r.Unsure || r.Module.Content != o.Type.Module.Content || !schema.Equal(r.HandlerSpec(), o.Spec) {
 		return false
 	}
 	d.reply = schema.Reply{Current: r.Fields, Desired: r.Fields, UID: r.UID, Identity: r.Canonical, Memory: r.Memory}
