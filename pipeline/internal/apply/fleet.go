@@ -83,10 +83,28 @@ func (r *run) undermined(machine string) error {
 	if r.options.OnFailure != schema.Rollback || !r.fleet.hasLosses() {
 		return nil
 	}
-	for _, s := range r.fleet.steps[machine] {
+	if lost := r.lostNeed(machine, r.fleet.steps[machine], map[*plan.Step]*plan.Step{}); lost != nil {
+		return fmt.Errorf("%s needs %s, whose machine failed", machine, lost.Change.Address)
+	}
+	return nil
+}
+
+// lostNeed returns a change on another, failed machine that one of the steps needs, directly
+// or through steps that are on no machine. Behind remembers the answer for those.
+func (r *run) lostNeed(machine string, steps []*plan.Step, behind map[*plan.Step]*plan.Step) *plan.Step {
+	for _, s := range steps {
 		for _, w := range s.Waits {
-			if other := w.On.Machine(); w.Until == plan.Ready && other != machine && r.fleet.failed(other) && r.report.acted(w.On) {
-				return fmt.Errorf("%s needs %s, whose machine failed", machine, w.On.Change.Address)
+			switch other := w.On.Machine(); {
+			case w.Until != plan.Ready:
+			case other == "":
+				if _, known := behind[w.On]; !known {
+					behind[w.On] = r.lostNeed(machine, []*plan.Step{w.On}, behind)
+				}
+				if behind[w.On] != nil {
+					return behind[w.On]
+				}
+			case other != machine && r.fleet.failed(other) && r.report.acted(w.On):
+				return w.On
 			}
 		}
 	}

@@ -79,6 +79,17 @@ func (r *run) rollBackMachines(ctx context.Context, machines []string) error {
 	return r.journal.broken()
 }
 
+// rollBackDependents takes back the steps on no machine that rest on a machine that was rolled back alone.
+func (r *run) rollBackDependents(ctx context.Context) {
+	resting, behind := map[schema.Address]bool{}, map[*plan.Step]*plan.Step{}
+	for _, s := range r.Steps {
+		if s.Node != nil && s.Machine() == "" && r.lostNeed("", []*plan.Step{s}, behind) != nil {
+			resting[s.Change.Address] = true
+		}
+	}
+	r.undo(ctx, slices.DeleteFunc(r.journal.all(), func(e schema.Entry) bool { return !resting[e.Address] }))
+}
+
 // regain waits until a batch that a rollback has put back is ready, so that the next may
 // restart. One that stays down must not keep the others from being put back.
 func (r *run) regain(ctx context.Context, machines []string) {

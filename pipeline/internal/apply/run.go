@@ -142,7 +142,11 @@ func (r *run) fail(ctx context.Context, halted bool) schema.Status {
 	interrupted := errors.Is(context.Cause(ctx), context.Canceled)
 	ctx, cancel := r.afterlife(ctx)
 	defer cancel()
-	if halted && r.options.OnFailure == schema.Rollback && r.rollBack(ctx, interrupted) {
+	switch {
+	case r.options.OnFailure != schema.Rollback:
+	case !halted:
+		r.rollBackDependents(ctx)
+	case r.rollBack(ctx, interrupted):
 		status = schema.RolledBack
 	}
 	r.failureHooks(ctx)
