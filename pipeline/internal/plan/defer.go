@@ -65,11 +65,10 @@ func (p *Plan) deferral(d *draft) string {
 		if !before.mayAct() {
 			continue
 		}
-		triggers := slices.ContainsFunc(d.Node.Triggers, before.Node.Address.In)
-		if d.Object.Observable() && (before.Object.Traits.SideEffects || triggers && d.Object.Traits.IgnoresTriggers) {
+		if d.Object.Observable() && (before.Object.Traits.SideEffects || d.Object.Traits.IgnoresTriggers) {
 			return "inspected at apply, after " + before.Node.Address.String()
 		}
-		if triggers && before.Unsettled && !d.Changes() {
+		if before.Unsettled && !d.Changes() && slices.ContainsFunc(d.Node.Triggers, before.Node.Address.In) {
 			return "decided at apply, after " + before.Node.Address.String()
 		}
 	}
