@@ -153,7 +153,7 @@ func (j *journal) refresh(ctx context.Context, s *plan.Step) error {
 	if s.Refresh == nil {
 		return nil
 	}
-	r := j.upToDate(s.Refresh)
+	r := j.upToDate(s, s.Refresh)
 	blobs, release, err := j.blobs(ctx, r.Target, schema.Entry{After: schema.Side{Record: r}})
 	if err != nil {
 		return err
@@ -168,9 +168,12 @@ func (j *journal) refresh(ctx context.Context, s *plan.Step) error {
 }
 
 // upToDate returns r with its triggers and anchors as they stand now.
-func (j *journal) upToDate(r *schema.Record) *schema.Record {
-	now := *r
-	now.Triggers = j.ledger.Digests(slices.Collect(maps.Keys(r.Triggers)), r.Address.Target)
-	now.Anchors = j.ledger.Anchors(slices.Collect(maps.Keys(r.Anchors)), r.Address.Target)
+func (j *journal) upToDate(s *plan.Step, r *schema.Record) *schema.Record {
+	now, ownOnly := *r, ledger.OwnOnly(r.Triggers)
+	if s.Node != nil {
+		ownOnly = s.Node.OwnOnly
+	}
+	now.Triggers = j.ledger.Digests(slices.Collect(maps.Keys(r.Triggers)), r.Address.Target, ownOnly)
+	now.Anchors = j.ledger.Anchors(slices.Collect(maps.Keys(r.Anchors)), r.Address.Target, ownOnly)
 	return &now
 }

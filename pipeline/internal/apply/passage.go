@@ -16,7 +16,7 @@ func (r *run) pass(ctx context.Context, s *plan.Step, passage *plan.Passage) (no
 		return "", err
 	}
 	if after := e.After.Record; after != nil && (s.Node != nil || e.Reruns) {
-		e.After.Record = r.journal.upToDate(after)
+		e.After.Record = r.journal.upToDate(s, after)
 		e.After.Record.Made = r.InCare(after, passage.Object.Traits.Provides)
 	}
 	if !e.Acts {

@@ -26,8 +26,10 @@ func Recover(ctx context.Context, in plan.Input, options schema.ApplyOptions) er
 	if err != nil {
 		return err
 	}
-	back := plan.Resume(ctx, in, nil)
-	r := newRun(back, Options{ApplyOptions: options})
+	r := newRun(plan.Resume(in, entries), Options{ApplyOptions: options})
+	if r.fleet.rollout != nil {
+		r.fleet.passed.Store(int64(len(r.Graph.Targets))) // no more batches than that were begun
+	}
 	r.journal.run = killed
 	for _, e := range entries { // a kill may have left gaps
 		for len(r.journal.entries) < e.Seq {

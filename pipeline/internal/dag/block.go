@@ -130,14 +130,15 @@ func (in *instance) needsTarget(at *tree.Node) {
 		"add target: (local is this machine), or set settings.target"
 }
 
-func (e env) selectTargets(selector *formula.Formula, resource string) (targets []*Target, known bool) {
+// selectTargets evaluates the selector that places the named resources or includes.
+func (e env) selectTargets(selector *formula.Formula, names ...string) (targets []*Target, known bool) {
 	settled, known := selector.Settle(e.context(selector))
 	if !known {
 		return nil, false
 	}
-	var chosen func() string
+	var chosen func() []string
 	if remembered := e.in.known.Chosen; remembered != nil {
-		chosen = func() string { return remembered(resource) }
+		chosen = func() []string { return remembered(names, e.in.movesAround()) }
 	}
 	return e.in.Targets.Select(shape.Recheck("#Strings", settled, e.problems), chosen, e.problems)
 }
@@ -157,7 +158,7 @@ func (b *block) addChild(e env) {
 	child := b.in.newInstance(b.Child, b.in.qualify(name), &e)
 	options, known := e.options()
 	if b.Target != nil {
-		child.targets, child.hasTargets = e.selectTargets(b.Target, child.name)
+		child.targets, child.hasTargets = e.selectTargets(b.Target, child.unplaced()...)
 	} else if b.Child.Target == nil {
 		child.targets, child.hasTargets = b.in.targets, b.in.hasTargets
 	}

@@ -20,12 +20,24 @@ func (x *expansion) describeBundles() {
 		for _, check := range in.unit.Checks {
 			b.Checks = append(b.Checks, in.checks(check)...)
 		}
-		for _, move := range in.unit.Moved {
-			move.From.Child, move.To.Child = in.qualify(move.From.Child), in.qualify(move.To.Child)
-			x.graph.Moved = append(x.graph.Moved, Move(move))
-		}
-		x.graph.Bundles = append(x.graph.Bundles, b)
+		x.graph.Moved, x.graph.Bundles = append(x.graph.Moved, in.moves()...), append(x.graph.Bundles, b)
 	}
+}
+
+func (in *instance) moves() (moves []Move) {
+	for _, move := range in.unit.Moved {
+		move.From.Child, move.To.Child = in.qualify(move.From.Child), in.qualify(move.To.Child)
+		moves = append(moves, Move(move))
+	}
+	return moves
+}
+
+// movesAround returns the moves of an instance, after those of the bundles that include it.
+func (in *instance) movesAround() []Move {
+	if in.site == nil {
+		return in.moves()
+	}
+	return append(in.site.in.movesAround(), in.moves()...)
 }
 
 func (in *instance) allParams() schema.Fields {

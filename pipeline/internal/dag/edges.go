@@ -99,6 +99,11 @@ func (n *Node) connect(es *edges) {
 		es.add(Edge{end, true, n.Position})
 	}
 	es.structure(e, n.options)
+	for _, name := range slices.Concat(n.options.Get("triggers").Strings(), n.options.Get("recreateWith").Strings()) {
+		if cause := e.in.blocks[name]; cause != nil && slices.Contains(cause.targets, e.target) {
+			n.OwnOnly = append(n.OwnOnly, e.in.qualify(name))
+		}
+	}
 	if n.Unexpanded {
 		es.from(e, e.in.unit.Target, false)
 	}

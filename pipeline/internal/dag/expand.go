@@ -111,11 +111,24 @@ func (in *instance) addBlock(written *validate.Block) *block {
 // open settles an instance's default targets, and reads it if it is of another format.
 func (in *instance) open() {
 	if selector := in.unit.Target; !in.hasTargets && selector != nil {
-		in.targets, in.hasTargets = in.env().selectTargets(selector, in.name)
+		in.targets, in.hasTargets = in.env().selectTargets(selector, in.unplaced()...)
 	}
 	if in.unit.Format != parse.Native {
 		in.readForeign()
 	}
+}
+
+// unplaced names all that runs on an instance's default targets.
+func (in *instance) unplaced() (names []string) {
+	if in.unit.Format != parse.Native {
+		return []string{in.name}
+	}
+	for _, b := range in.unit.Blocks {
+		if b.Target == nil {
+			names = append(names, in.qualify(b.Name))
+		}
+	}
+	return names
 }
 
 func (in *instance) expandAll() {

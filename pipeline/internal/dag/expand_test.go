@@ -108,8 +108,8 @@ func TestOneTargetIsRemembered(t *testing.T) {
 	bundle := `
 targets: {a: {ssh: a, tags: [x], cost: 2}, b: {ssh: b, tags: [x], cost: 1}, c: {ssh: c}}
 resources: {job: {type: note, target: "one:x"}}`
-	for before, want := range map[string]string{"": "job@b", "a": "job@a", "c": "job@b"} {
-		if got := lines(expand(t, Known{Chosen: func(string) string { return before }}, "belay.yaml", bundle)); got != want {
+	for before, want := range map[string]string{"": "job@b", "a": "job@a", "c": "job@b", "c a": "job@a", "a b": "job@b"} {
+		if got := lines(expand(t, Known{Chosen: func([]string, []Move) []string { return strings.Fields(before) }}, "belay.yaml", bundle)); got != want {
 			t.Errorf("after %q: got %s, want %s", before, got, want)
 		}
 	}

@@ -96,6 +96,7 @@ type Node struct {
 
 	Triggers     []string // names for [schema.Address.In], with the child's prefix
 	RecreateWith []string // the same, with those of the includes around it
+	OwnOnly      []string // those of both that mean only the instances on its own target, even if there are none
 	Tags         []string
 	Retry        *int          // nil if not set
 	Timeout      time.Duration // 0 if not set
@@ -150,7 +151,8 @@ type ResolvedBundle struct {
 
 // Known is what plan has found out so far. Its zero value is what validate knows.
 type Known struct {
-	Values map[schema.Address]any                // of lookups, and of resources that are settled
-	Facts  func(schema.Target) schema.Fields     // nil for unknown; is called at most once a target, and only if they are read
-	Chosen func(resource string) (target string) // what one:TAG picked before, for a resource or an include
+	Values map[schema.Address]any            // of lookups, and of resources that are settled
+	Facts  func(schema.Target) schema.Fields // nil for unknown; is called at most once a target, and only if they are read
+	// Chosen tells one:TAG which targets hold these resources or includes now, also under the names that they move from.
+	Chosen func(names []string, moves []Move) (targets []string)
 }

@@ -17,6 +17,7 @@ type cause struct {
 	digest string   // of their stamps
 	run    int      // the last that changed one
 	ids    []string // sorted
+	own    bool     // some are on that target
 }
 
 func (l *Ledger) cause(name, target string) cause {
@@ -27,20 +28,25 @@ func (l *Ledger) cause(name, target string) cause {
 	}
 	c, stamps := cause{ids: []string{}}, []string(nil)
 	for _, r := range l.named(name, target) {
+		c.own = c.own || r.Address.Target == target
 		if c.ids, stamps = append(c.ids, r.ID), append(stamps, r.Stamp); r.Stamp != "" {
 			c.run = max(c.run, r.Run)
 		}
 	}
 	slices.Sort(c.ids)
-	slices.Sort(stamps)
-	sum := sha256.Sum256([]byte(strings.Join(stamps, "")))
-	if c.digest = hex.EncodeToString(sum[:12]); len(c.ids) >= worthKeeping {
+	if c.digest = digestOf(stamps); len(c.ids) >= worthKeeping {
 		if l.causes[name] == nil {
 			l.causes[name] = map[string]cause{}
 		}
 		l.causes[name][target] = c
 	}
 	return c
+}
+
+func digestOf(stamps []string) string {
+	slices.Sort(stamps)
+	sum := sha256.Sum256([]byte(strings.Join(stamps, "")))
+	return hex.EncodeToString(sum[:12])
 }
 
 // outdate drops the causes that a record is part of.
@@ -52,37 +58,59 @@ func (l *Ledger) outdate(r *schema.Record) {
 	}
 }
 
+// noneOfItsOwn stands for the digest of a cause that is left out on the reader's target.
+// Its instances on other targets are then no concern of the reader's.
+const noneOfItsOwn = "none"
+
+// causeFor is the cause as a reader means it, who may care only for its own target.
+func (l *Ledger) causeFor(name, target string, ownOnly []string) cause {
+	if c := l.cause(name, target); c.own || !slices.Contains(ownOnly, name) {
+		return c
+	}
+	return cause{digest: noneOfItsOwn, ids: []string{}}
+}
+
+// OwnOnly returns the names that were left out on a reader's own target when it took these digests.
+func OwnOnly(digests map[string]string) (names []string) {
+	for name, digest := range digests {
+		if digest == noneOfItsOwn {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // Digests returns what [schema.Record.Triggers] is for a step that runs now.
-func (l *Ledger) Digests(names []string, target string) map[string]string {
+func (l *Ledger) Digests(names []string, target string, ownOnly []string) map[string]string {
 	if len(names) == 0 {
 		return nil
 	}
 	digests := map[string]string{}
 	for _, name := range names {
-		digests[name] = l.cause(name, target).digest
+		digests[name] = l.causeFor(name, target, ownOnly).digest
 	}
 	return digests
 }
 
 // Pending returns those of the names that changed, or lost an instance, since r last ran.
-func (l *Ledger) Pending(r *schema.Record, names []string) []string {
+func (l *Ledger) Pending(r *schema.Record, names, ownOnly []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		now := l.cause(name, r.Address.Target)
+		now := l.causeFor(name, r.Address.Target, ownOnly)
 		if seen, ok := r.Triggers[name]; ok {
-			return seen == now.digest
+			return seen == now.digest || len(now.ids) == 0 && (seen == noneOfItsOwn || seen == digestOf(nil))
 		}
 		return now.run <= r.Run // the trigger is new, which by itself is no reason to run
 	})
 }
 
 // Anchors returns what [schema.Record.Anchors] is for a step that runs now.
-func (l *Ledger) Anchors(names []string, target string) map[string][]string {
+func (l *Ledger) Anchors(names []string, target string, ownOnly []string) map[string][]string {
 	if len(names) == 0 {
 		return nil
 	}
 	anchors := map[string][]string{}
 	for _, name := range names {
-		anchors[name] = l.cause(name, target).ids
+		anchors[name] = l.causeFor(name, target, ownOnly).ids
 	}
 	return anchors
 }

@@ -138,7 +138,7 @@ func (p *Plan) rerun(s *Step, records *ledger.Ledger) string {
 	case r.Unsure && traits.SideEffects:
 		return interrupted
 	}
-	if pending := records.Pending(r, s.Node.Triggers); len(pending) > 0 && !traits.IgnoresTriggers {
+	if pending := records.Pending(r, s.Node.Triggers, s.Node.OwnOnly); len(pending) > 0 && !traits.IgnoresTriggers {
 		return "triggered by " + strings.Join(pending, ", ")
 	}
 	return ""

@@ -21,7 +21,7 @@ func Survey(ctx context.Context, in Input) (*Plan, []Sighting, error) {
 	p := newPlan(in)
 	if in.Expand != nil {
 		var err error
-		if p.Graph, err = in.Expand(dag.Known{Chosen: p.chosen}); err != nil {
+		if p.Graph, err = in.Expand(dag.Known{Chosen: p.chosen()}); err != nil {
 			return nil, nil, err
 		}
 		p.Values.fromRecords(p.Graph, in.Ledger)
@@ -61,7 +61,7 @@ func (p *Plan) LookUp(ctx context.Context) error {
 		if sameNodes(open, stuck) {
 			return nil
 		}
-		known := dag.Known{Values: map[schema.Address]any{}, Chosen: p.chosen}
+		known := dag.Known{Values: map[schema.Address]any{}, Chosen: p.chosen()}
 		p.Values.copyTo(known.Values)
 		g, err := p.Expand(known)
 		if err != nil {

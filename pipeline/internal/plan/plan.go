@@ -110,7 +110,7 @@ func withoutNodes(in Input) (*Plan, error) {
 	if in.Expand == nil {
 		return p, nil
 	}
-	g, err := in.Expand(dag.Known{Chosen: p.chosen})
+	g, err := in.Expand(dag.Known{Chosen: p.chosen()})
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ func (p *Plan) record(d *draft, fields schema.Fields, records *ledger.Ledger) *s
 		Address: n.Address, Type: n.Type.Name, Module: n.Type.Module, Target: o.Target, Place: d.place,
 		Identity: identityOf(o), UID: d.reply.UID, Spec: d.resolved.Spec, Input: d.resolved.Input,
 		Fields: fields, Memory: d.reply.Memory, Tags: n.Tags, Own: n.Adopt == "own" || n.Adopt == "" && o.Traits.Own,
-		Anchors: records.Anchors(n.RecreateWith, n.Address.Target),
+		Anchors: records.Anchors(n.RecreateWith, n.Address.Target, n.OwnOnly),
 	}
 	if d.reply.Identity != r.Identity {
 		r.Canonical = d.reply.Identity
@@ -23,7 +23,7 @@ func (p *Plan) record(d *draft, fields schema.Fields, records *ledger.Ledger) *s
 		r.Base = d.reply.Desired
 	}
 	if !o.Traits.IgnoresTriggers {
-		r.Triggers = records.Digests(n.Triggers, n.Address.Target)
+		r.Triggers = records.Digests(n.Triggers, n.Address.Target, n.OwnOnly)
 	}
 	if n.Timeout > 0 {
 		r.Timeout = n.Timeout.String()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/belay-run/belay/pipeline/internal/ledger"
 	"github.com/belay-run/belay/schema"
 )
 
@@ -16,17 +17,19 @@ type Rerun struct {
 	// Lenient means that it never worked before this run, so failing now leaves nothing worse than it was.
 	Lenient bool
 
-	record *schema.Record    // how to run it
-	saw    map[string]string // its causes as it last saw them, in a failed attempt too
+	checked bool              // it has no triggers, but can tell whether its work is done
+	record  *schema.Record    // how to run it
+	saw     map[string]string // its causes as it last saw them, in a failed attempt too
 }
 
 // rerunTriggers adds a step for each triggered resource whose cause is among the undone.
 func (p *Plan) rerunTriggers(ctx context.Context, entries []schema.Entry, undone *Step) {
 	reruns := p.reruns(entries)
 	var causes []schema.Address
+	changed := map[string]bool{}
 	for _, e := range entries {
 		if e.Acts || e.Before.Record == nil || e.After.Record == nil { // a move triggers nothing
-			causes = append(causes, e.Address)
+			causes, changed[e.Address.String()] = append(causes, e.Address), true
 		}
 	}
 
@@ -48,18 +51,22 @@ func (p *Plan) rerunTriggers(ctx context.Context, entries []schema.Entry, undone
 			}
 			return !reached[key]
 		})
-		if len(names) == 0 {
+		reason := "triggered by " + strings.Join(names, ", ")
+		if rerun.checked {
+			reason = "it runs again if its earlier work is no longer done"
+		}
+		if len(names) == 0 && (!rerun.checked || !p.unsettles(rerun.Entry, undos[rerun.Entry.Seq], changed)) {
 			continue
 		}
 		o, err := p.stored(ctx, r)
-		fresh := rerun.Entry != nil && rerun.Entry.Before.Fields == nil
-		if err != nil || o.Traits.Once || !o.Traits.SideEffects || fresh && !o.Traits.Irreversible {
+		fresh := rerun.Entry != nil && rerun.Entry.Before.Fields == nil && !rerun.checked
+		if err != nil || o.Traits.Once || !o.Traits.SideEffects || fresh && !o.Traits.Irreversible || rerun.checked && !o.Traits.IgnoresTriggers {
 			continue
 		}
 		s := stepFor(o)
 		s.Rerun, s.Unsettled = rerun, true
 		s.Change.Action, s.Change.Spec, s.Change.Tags = schema.Update, r.Spec, r.Tags
-		s.because("triggered by " + strings.Join(names, ", "))
+		s.because(reason)
 		s.Change.Reversible = !o.Traits.Irreversible
 		if rerun.Entry != nil && undos[rerun.Entry.Seq] != nil {
 			undos[rerun.Entry.Seq].yieldTo(s)
@@ -83,6 +90,19 @@ func (p *Plan) rerunTriggers(ctx context.Context, entries []schema.Entry, undone
 		p.Steps = append(p.Steps, s)
 	}
 	p.staggerReruns(slices.Clone(p.Steps[first:]))
+}
+
+// unsettles reports whether taking a run back may leave undone what a command with a check had done
+// before e: its newer form is undone, or it is the same and what it works from is put back.
+func (p *Plan) unsettles(e *schema.Entry, undo *Step, changed map[string]bool) bool {
+	r := e.After.Record
+	if !schema.Equal(e.Before.Record.Spec, r.Spec) {
+		return undo != nil && undo.Declined == ""
+	}
+	return slices.ContainsFunc(r.Needs, func(need string) bool { return changed[need] }) ||
+		slices.ContainsFunc(r.NeedsAll, func(group string) bool {
+			return slices.ContainsFunc(p.Ledger.Group(group), func(a schema.Address) bool { return changed[a.String()] })
+		})
 }
 
 // yieldTo leaves an undo to the rerun of its resource, where that is all the undo it can have.
@@ -111,7 +131,12 @@ func (p *Plan) reruns(entries []schema.Entry) (all []*Rerun) {
 	for _, e := range entries {
 		r := e.After.Record
 		switch known := byAddress[e.Address]; {
-		case r == nil || !e.Acts || len(r.Triggers) == 0:
+		case r == nil || !e.Acts:
+		case len(r.Triggers) == 0:
+			if was := e.Before.Record; !e.Rollback && known == nil && e.Before.Fields == nil && was != nil && was.Fields != nil && !was.Unsure {
+				byAddress[e.Address] = &Rerun{Entry: &e, Lenient: e.Effect != schema.Happened, checked: true, record: was}
+				all = append(all, byAddress[e.Address])
+			}
 		case e.Reruns && e.Rollback && known != nil && e.Effect == schema.Happened:
 			known.saw = r.Triggers
 		case !e.Rollback && known == nil:
@@ -135,18 +160,22 @@ func (p *Plan) reruns(entries []schema.Entry) (all []*Rerun) {
 	return all
 }
 
-// settleRerun gives the step its passage if its causes are no longer as it saw them.
+// settleRerun gives the step its passage if its causes are no longer as it saw them, or its check fails.
 func (p *Plan) settleRerun(ctx context.Context, s *Step) error {
 	rerun, target := s.Rerun, s.Change.Address.Target
 	s.Passages = nil
-	if maps.Equal(rerun.saw, p.Ledger.Digests(slices.Collect(maps.Keys(rerun.saw)), target)) {
+	if now := p.Ledger.Get(rerun.record.ID); rerun.checked {
+		if now == nil || !schema.Equal(now.Spec, rerun.record.Spec) { // its undo was left out, or failed
+			return nil
+		}
+	} else if maps.Equal(rerun.saw, p.Ledger.Digests(slices.Collect(maps.Keys(rerun.saw)), target, ledger.OwnOnly(rerun.saw))) {
 		return nil
 	}
 	fresh := rerun.Entry != nil && rerun.Entry.Before.Record == nil
 	if s.Object.Record = p.Ledger.Get(rerun.record.ID); s.Object.Record == nil && !fresh {
 		return nil
 	}
-	if s.reply = p.Inspect(ctx, schema.ToConfirm, s.Object); s.reply.Err != nil {
+	if s.reply = p.Inspect(ctx, schema.ToConfirm, s.Object); s.reply.Err != nil || rerun.checked && s.reply.Current != nil {
 		return s.reply.Err
 	}
 	after := schema.Side{Image: schema.Image{Fields: rerun.record.Fields, Memory: s.reply.Memory}}

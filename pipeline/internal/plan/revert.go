@@ -132,6 +132,7 @@ func (p *Plan) previewUndo(ctx context.Context, s *Step, original schema.Fields,
 		s.refuse(schema.Protected, "it is protected, and the revert would delete it")
 	} else if r != nil && r.Retain && s.Change.Action == schema.Delete {
 		s.Change.Action, e.Acts, e.Before.Image = schema.Forget, false, e.After.Image
+		s.Change.Fields = []schema.FieldChange{}
 		s.because("retained")
 	}
 	if e.Acts {

@@ -19,7 +19,11 @@ import (
 func (p *Plan) Settle(ctx context.Context, s *Step, consent bool) (schema.Change, error) {
 	switch {
 	case s.Rerun != nil:
-		return s.Change, p.settleRerun(ctx, s)
+		change, err := s.Change, p.settleRerun(ctx, s)
+		if len(s.Passages) == 0 {
+			change.Reason = "it has no need to run again"
+		}
+		return change, err
 	case s.Undoes != nil:
 		return s.Change, p.settleUndo(ctx, s)
 	case s.Removes() && p.claimed(s.Object.Record):

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/belay-run/belay/pipeline/internal/dag"
 	"github.com/belay-run/belay/pipeline/internal/handle"
 	"github.com/belay-run/belay/schema"
 )
@@ -18,9 +19,22 @@ func (p *Plan) Rollback(ctx context.Context, entries []schema.Entry) *Plan {
 	return back
 }
 
-// Resume is [Plan.Rollback] for a run that was killed while it rolled back.
-func Resume(ctx context.Context, in Input, entries []schema.Entry) *Plan {
-	return newPlan(in).Rollback(ctx, entries)
+// Resume returns a plan with no steps, from which to finish the rollback of a killed run. If there
+// is a bundle, that gives the rollout its batches, but each machine is reached as the run reached it.
+func Resume(in Input, entries []schema.Entry) *Plan {
+	p, err := withoutNodes(in)
+	if err != nil { // the plan that follows reports it
+		return newPlan(in)
+	}
+	targets := map[string]*dag.Target{}
+	for _, e := range entries {
+		if r := cmp.Or(e.After.Record, e.Before.Record); r != nil && p.Graph.Targets[r.Target.Name] != nil {
+			t := *p.Graph.Targets[r.Target.Name]
+			t.Target, targets[t.Name] = r.Target, &t
+		}
+	}
+	p.Graph.Targets = targets
+	return p
 }
 
 // Standing returns the entries whose effect has not been taken back.

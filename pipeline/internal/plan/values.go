@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/belay-run/belay/pipeline/internal/dag"
@@ -74,7 +75,7 @@ func byAddress(records []*schema.Record) map[schema.Address]*schema.Record {
 // expanded starts a plan on a graph in which every each is expanded. While some
 // are not, it plans just what they read, and expands again.
 func expanded(ctx context.Context, in Input) (*Plan, error) {
-	known := dag.Known{Values: map[schema.Address]any{}, Chosen: newPlan(in).chosen}
+	known := dag.Known{Values: map[schema.Address]any{}, Chosen: in.chosen()}
 	facts := &survey{}
 	known.Facts = facts.reader(ctx, in.Caller.Targets)
 	var stuck []*dag.Node
@@ -124,12 +125,23 @@ func unknownKeys(nodes []*dag.Node) (ds schema.Diagnostics) {
 	return ds
 }
 
-// chosen returns the target that one:TAG picked for a resource before.
-func (p *Plan) chosen(resource string) string {
-	for _, r := range p.Ledger.Named(resource, "") {
-		return r.Target.Name
+// chosen is [dag.Known.Chosen] for the records as they stand.
+func (in Input) chosen() func([]string, []dag.Move) []string {
+	records, answers := sync.OnceValue(in.Ledger.All), map[string][]string{}
+	return func(names []string, moves []dag.Move) []string {
+		question := strings.Join(names, " ") // each key of a block asks the same
+		targets, asked := answers[question]
+		if !asked {
+			for _, r := range records() {
+				if to := moved(r.Address, moves); slices.ContainsFunc(names, to.In) {
+					targets = append(targets, cmp.Or(to.Target, schema.Local))
+				}
+			}
+			targets = union(targets)
+			answers[question] = targets
+		}
+		return targets
 	}
-	return ""
 }
 
 // lookup gives a data node its value. If it can't be made yet, the step is left to apply.

@@ -135,8 +135,8 @@ func (c *checker) addTarget(key *tree.Node, name string, n *tree.Node) *Target {
 }
 
 // Select returns the targets that a selector with no expressions in it names, by name. For
-// one:TAG it takes the target that chosen gives if that has the tag, and else the cheapest.
-func (ts *Targets) Select(selector *tree.Node, chosen func() string, problems *tree.Problems) (targets []*Target, known bool) {
+// one:TAG it takes the cheapest with the tag, and prefers those that chosen gives.
+func (ts *Targets) Select(selector *tree.Node, chosen func() []string, problems *tree.Problems) (targets []*Target, known bool) {
 	for _, item := range selector.Elements() {
 		if tag, ok := strings.CutPrefix(item.Text, "one:"); ok {
 			targets = append(targets, oneOf(ts.tagged(tag, "one:", item, problems), chosen)...)
@@ -168,14 +168,14 @@ func (ts *Targets) suggest(name string) string {
 	return words.Choose(name, slices.Sorted(maps.Keys(ts.groups)))
 }
 
-func oneOf(targets []*Target, chosen func() string) []*Target {
+func oneOf(targets []*Target, chosen func() []string) []*Target {
 	if len(targets) == 0 {
 		return nil
 	}
 	if chosen != nil {
-		name := chosen()
-		if i := slices.IndexFunc(targets, func(t *Target) bool { return t.Name == name }); i >= 0 {
-			return targets[i : i+1]
+		names := chosen()
+		if kept := slices.DeleteFunc(slices.Clone(targets), func(t *Target) bool { return !slices.Contains(names, t.Name) }); len(kept) > 0 {
+			targets = kept
 		}
 	}
 	return []*Target{slices.MinFunc(targets, func(a, b *Target) int {
